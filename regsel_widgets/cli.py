@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from regsel_widgets.data.tutorials import copy_tutorials
+from regsel_widgets.course.tutorials import copy_tutorials
 from regsel_widgets.errors import InputError
 
 
@@ -19,7 +19,10 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (InputError, OSError) as error:
+        except InputError as error:
+            counting = " Row 0 is the first row of data." * (error.note.kind == "bad_cells")
+            raise click.ClickException(error.note.worded(_FLAGS) + counting) from None
+        except OSError as error:
             raise click.ClickException(str(error)) from None
 
 
@@ -125,18 +128,15 @@ def _searching(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _search(file: str, response: str, predictors: tuple[str, ...], **options: Any) -> Any:
-    from regsel_widgets.core.search.best_subsets import best_subsets
+    from regsel_widgets.analyses.subsets import best_subsets
     from regsel_widgets.data.read import read_table
 
     reading = {key: options.pop(key) for key in _READER_OPTIONS}
     data = read_table(file, **{k: value for k, value in reading.items() if value not in (None, ())})
     for note in data.attrs["notes"]:
         click.echo(f"Reading: {note}")
-    try:
-        return best_subsets(data, response, predictors or None, **options)
-    except InputError as error:
-        counting = " Row 0 is the first row of data." * (" in row " in str(error))
-        raise InputError(f"{error}{counting}") from None
+    given = {name: value for name, value in options.items() if value not in (None, ())}
+    return best_subsets(data, response, predictors or None, **given)
 
 
 @main.command()
@@ -144,8 +144,8 @@ def _search(file: str, response: str, predictors: tuple[str, ...], **options: An
 def select(**arguments: Any) -> None:
     """Print the best subsets for RESPONSE, a column of FILE or a formula, and the choice."""
     found = _search(**arguments)
-    click.echo(found.text(most=len(found.fits)))
-    click.echo(f"\n{found.best.summary().text(most=len(found.best.coef), without=found.notes)}")
+    click.echo(found.text(most=len(found.table), names=_FLAGS))
+    click.echo(f"\n{found.best.text(len(found.best.coef), found.notes, _FLAGS)}")
 
 
 @main.command()
@@ -158,15 +158,18 @@ def report(output: str, **arguments: Any) -> None:
     click.echo(f"Wrote {report(_search(**arguments), output)}")
 
 
+_FLAGS = {str(each.name): each.opts[0] for each in select.params if isinstance(each, click.Option)}
+
+
 @main.command("compile")
 def compile_kernels() -> None:
     """Compile the kernels now, so that no first analysis waits for them."""
     import numpy as np
     import pandas as pd
 
-    from regsel_widgets.core.estimators.fit import fit
-    from regsel_widgets.core.methods.network import compile_network
-    from regsel_widgets.core.search.best_subsets import best_subsets
+    from regsel_widgets.analyses.selection import fit
+    from regsel_widgets.analyses.six_methods.network import compile_network
+    from regsel_widgets.analyses.subsets import best_subsets
 
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 13)))
     for n_best in (None, 1):  # A long list of subsets, and a search.

@@ -1,46 +1,32 @@
 """The Python that repeats a result."""
 
+import functools
 import math
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
-from regsel_widgets.core.design import Design
-from regsel_widgets.core.design.table import plain_table
-from regsel_widgets.core.estimators.model import Model
-from regsel_widgets.core.search.criteria import CRITERIA
-from regsel_widgets.core.spec import Spec
+from regsel_widgets.analyses.model import Predictor
+from regsel_widgets.analyses.result import Call, presented
+from regsel_widgets.core.arrays import FrozenDict
 from regsel_widgets.data.samples import load_sample
+from regsel_widgets.design.frame import ModelFrame
+from regsel_widgets.design.table import fingerprint, plain_table
 from regsel_widgets.errors import InputError
 
 _WIDTH = 88
 _IMPORTS = {"datetime.": "import datetime", "pd.": "import pandas as pd"}
 
-# For each kind of result: its function, and the keyword under which that takes the selector.
-_CALLS = {
-    "Subsets": ("best_subsets", "criterion"),
-    "Stepwise": ("stepwise", "direction"),
-    "Pruning": ("prune_vif", None),
-    "Advice": ("advise", None),
-    "Comparison": ("compare_selectors", None),
-    "ApparentMape": ("apparent_mape", None),
-    "Stability": ("stability", "selector"),
-    "NoiseCheck": ("noise_check", "selector"),
-    "MethodComparison": ("compare_methods", None),
-    "DimensionCurve": ("reduce_dimension", None),
-}
-
-_readings: WeakKeyDictionary[Design, str] = WeakKeyDictionary()
-
 
 def code(result: Any, standalone: bool = False) -> str:
-    """A script that repeats a result, as `model` for a Model and otherwise as `result`.
+    """A script that repeats a result, as `model` for a model and otherwise as `result`.
 
     It starts from the file or sample if reading that again gives the same table, and otherwise
-    from a DataFrame called `data`. A `standalone` script also reads an uploaded file, by its name,
-    and prints the result.
+    from a DataFrame called `data`. A `standalone` script also reads an uploaded file by its name,
+    stops unless it has the table that was analysed, and prints the result.
 
     >>> import regsel_widgets as rw
     >>> print(rw.code(rw.select(rw.load_sample("cement"), "y", selector="bic")), end="")
@@ -49,67 +35,91 @@ def code(result: Any, standalone: bool = False) -> str:
     data = rw.load_sample("cement")
     model = rw.select(data, "y", selector="bic")
     """
-    call, design = _call(result), getattr(result, "design", None)
-    lines = [_reading(design, standalone), call] if design else [call]
-    lines += [f"print({call.partition(' ')[0]})"] * standalone
-    body = "\n".join(lines)
+    shown, model = presented(result)
+    shown = shown if model is shown.chosen else model or shown
+    target, frame = "model" if isinstance(shown, Predictor) else "result", shown.model_frame
+    lines = [*(_reading(frame, standalone) if frame else ()), _call(target, shown.spec)]
+    body = "\n".join([*lines, *[f"print({target})"] * standalone])
     imports = [line for prefix, line in _IMPORTS.items() if prefix in body]
     return "\n".join([*imports, "import regsel_widgets as rw", "", body, ""])
 
 
-def _call(result: Any) -> str:
-    kind = type(result).__name__
-    if isinstance(result, Model):
-        spec = result.spec
-        if spec.selector in CRITERIA and not result.exact and not CRITERIA[spec.selector].cost:
-            # A search that was cut short might end elsewhere next time, so its choice is spelt out.
-            spec = spec.edit(selector=None, options={}, terms=result.terms)
-        if spec.selector:
-            return _analysis("model", "select", spec, {"selector": spec.selector})
-        own = {
-            "terms": spec.terms,
-            "estimator": None if spec.estimator == "ols" else spec.estimator,
-        }
-        return _analysis("model", "fit", spec, own)
-    if kind in _CALLS:
-        function, keyword = _CALLS[kind]
-        return _analysis(
-            "result", function, result.spec, {keyword: result.spec.selector} if keyword else {}
+def check_data(data: pd.DataFrame | None, expected: str) -> None:
+    """Raise unless `data` is the table whose fingerprint a generated script holds."""
+    if data is None:
+        raise InputError(
+            "This script needs the table that was analysed, as a DataFrame called data. No file "
+            "holds that table: it was made or edited in Python, or its file has changed since."
         )
-    if kind == "Collinearity":
-        spec = result.spec
-        keywords = {"predictors": spec.predictors, "response": spec.response}
-        return _written("result", "collinearity", ["data"], keywords | spec.table_keywords())
-    if kind == "LordsParadox" and result.design:
-        spec = result.design.spec
-        before, group = spec.predictors
-        columns = ["data", *map(literal, (before, spec.response, group))]
-        return _written(
-            "result", "lords_paradox", columns, {"level": result.level} | spec.table_keywords()
+    table = plain_table(data)
+    if fingerprint(table, table.attrs) != expected:
+        raise InputError(
+            "These are not the data that were analysed: the file has changed since, or the table "
+            "was edited after it was read. Restore the file or repeat the edits. To analyse these "
+            "data anyway, delete the line that calls rw.check_data."
         )
-    if kind == "Suppression":
-        correlations = [literal(r) for r in (result.r_y1, result.r_y2, result.r_12)]
-        return _written("result", "suppression", correlations, {"names": result.names})
-    raise InputError(f"There is no code for a {kind}. Give the result of an analysis.")
 
 
-def _analysis(target: str, function: str, spec: Spec, own: dict[str, Any]) -> str:
-    arguments = ["data", literal(spec.response)]
-    arguments += [] if spec.predictors is None else [literal(list(spec.predictors))]
-    keywords = own | spec.table_keywords() | ({"seed": spec.seed} if spec.seed else {})
-    return _written(target, function, arguments, keywords, dict(spec.options))
+def _reading(frame: ModelFrame, standalone: bool) -> list[str]:
+    """The lines that give `data`."""
+    attrs, line, data = frame.attrs, _same_table_again(frame), "data"
+    lines = [line or "# data is the DataFrame that was analysed."]
+    if not standalone:
+        return lines
+    if "detected" in attrs and "source" not in attrs:
+        upload = _written("data", "read_table", [literal(attrs["name"])], attrs["options"])
+        lines = ["# Put the file that was uploaded beside this script.", upload]
+    elif not line:
+        data = 'globals().get("data")'
+    return [*lines, f"rw.check_data({data}, {literal(frame.fingerprint)})"]
 
 
-def _written(
-    target: str,
-    function: str,
-    arguments: list[str],
-    keywords: dict[str, Any],
-    options: dict[str, Any] | None = None,
-) -> str:
-    """A call. `keywords` that are None are left out; among `options`, None is a value."""
-    given = {key: value for key, value in keywords.items() if value is not None} | (options or {})
-    arguments = [*arguments, *(f"{key}={_argument(key, value)}" for key, value in given.items())]
+def _same_table_again(frame: ModelFrame) -> str:
+    """A line that reads the same table; empty if the table or its file has changed since."""
+    name, source = frame.attrs.get("name"), frame.attrs.get("source")
+    options = FrozenDict(frame.attrs.get("options"))
+    try:
+        if "citation" in frame.attrs:
+            sample = plain_table(load_sample(str(name)))
+            if fingerprint(sample, sample.attrs) == frame.fingerprint:
+                return f"data = rw.load_sample({literal(name)})"
+        if source:
+            paths = [source] if isinstance(source, str) else source
+            files = (Path(path).expanduser().stat() for path in paths)
+            versions = tuple((file.st_ino, file.st_mtime_ns, file.st_size) for file in files)
+            if (
+                _fingerprint_of(FrozenDict({"source": source, **options}), versions)
+                == frame.fingerprint
+            ):
+                return _written("data", "read_table", [literal(source)], options)
+    except (InputError, OSError):
+        pass  # The file has gone since.
+    return ""
+
+
+@functools.lru_cache(maxsize=8)
+def _fingerprint_of(arguments: FrozenDict, versions: object) -> str:
+    """The Workbench asks at each click, so a file is read again only when its version changes."""
+    from regsel_widgets.data.read import read_table
+
+    table = plain_table(read_table(**arguments))
+    return fingerprint(table, table.attrs)
+
+
+def _call(target: str, call: Call) -> str:
+    table, arguments = call.table, call.arguments
+    if table is None:
+        return _written(target, call.function, [*map(literal, arguments or ())], call.options)
+    if arguments is None:
+        arguments = (table.response, *([] if table.predictors is None else [[*table.predictors]]))
+    keywords = {**call.options, **table.keywords()}
+    return (
+        _written(target, call.function, ["data", *map(literal, arguments)], keywords) + call.suffix
+    )
+
+
+def _written(target: str, function: str, arguments: list[str], keywords: Mapping[str, Any]) -> str:
+    arguments = [*arguments, *(f"{key}={_argument(key, value)}" for key, value in keywords.items())]
     call = f"{target} = rw.{function}({', '.join(arguments)})"
     if len(call) <= _WIDTH:
         return call
@@ -117,43 +127,12 @@ def _written(
 
 
 def _argument(key: str, value: Any) -> str:
-    if key == "holdout" and isinstance(value, tuple) and all(type(v) is bool for v in value):
-        return f"pd.RangeIndex(len(data)).isin({_runs(np.flatnonzero(value))})"
-    listed = isinstance(value, tuple) and key not in ("holdout", "response", "weights", "groups")
-    return literal(list(value) if listed else value)
-
-
-def _runs(positions: np.ndarray) -> str:
+    if key != "holdout" or not isinstance(value, tuple):
+        return literal(value)
+    positions = np.flatnonzero(value)  # A mask is written by its runs of rows.
     runs = np.split(positions, np.flatnonzero(np.diff(positions) > 1) + 1)
     parts = (f"*range({r[0]}, {r[-1] + 1})" if len(r) > 3 else ", ".join(map(str, r)) for r in runs)
-    return f"[{', '.join(parts)}]"
-
-
-def _reading(design: Design, standalone: bool) -> str:
-    """The line that gives `data`."""
-    if design not in _readings:
-        _readings[design] = _same_again(design)
-    about = design.about
-    if standalone and "detected" in about and "source" not in about:
-        upload = _written("data", "read_table", [literal(about["name"])], {}, about["options"])
-        return f"# Put the file that was uploaded beside this script.\n{upload}"
-    return _readings[design] or "# data is the DataFrame that was analysed."
-
-
-def _same_again(design: Design) -> str:
-    """A line that reads the same table again; empty if the table or its file has changed since."""
-    from regsel_widgets.data.read import read_table
-
-    about = design.about
-    name, source, options = about.get("name"), about.get("source"), about.get("options", {})
-    try:
-        if "citation" in about and design.data.equals(load_sample(str(name))):
-            return f"data = rw.load_sample({literal(name)})"
-        if source and design.data.equals(plain_table(read_table(source, **options))):
-            return _written("data", "read_table", [literal(source)], {}, options)
-    except InputError:
-        pass  # The file has gone since.
-    return ""
+    return f"pd.RangeIndex(len(data)).isin([{', '.join(parts)}])"
 
 
 def literal(value: Any) -> str:

@@ -13,7 +13,8 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from regsel_widgets.charts.chart import PALETTE, Area, Chart, Labels, Layer, Line, Points
+from regsel_widgets.errors import InputError
+from regsel_widgets.pages.chart import PALETTE, Area, Chart, Labels, Layer, Line, Points
 
 _MARKERS = {
     "circle": "o",
@@ -36,6 +37,8 @@ class Picture(Figure):
 
 def figure(charts: Sequence[Chart]) -> Picture:
     """The charts, two to a row."""
+    if not charts:
+        raise InputError("This result has no chart. Its numbers are in its table.")
     across = min(len(charts), 2)
     rows = [charts[start : start + across] for start in range(0, len(charts), across)]
     heights = [max(max(4.2, 1.4 + 0.19 * len(c.y.ticks or ())) for c in row) for row in rows]

@@ -6,8 +6,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from regsel_widgets.core.display import subset_name
 from regsel_widgets.errors import InputError
+from regsel_widgets.formatting import subset_name
 
 
 def to_csv(table: pd.DataFrame) -> bytes:

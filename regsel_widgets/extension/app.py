@@ -12,7 +12,7 @@ from regsel_widgets.extension import allow_uploads
 
 _PAGE = """\
 import os
-from regsel_widgets.widgets.app import App
+from regsel_widgets.app import App
 
 os.chdir({folder!r})
 page = App({file!r})

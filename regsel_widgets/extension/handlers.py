@@ -5,7 +5,7 @@ import json
 from jupyter_server.base.handlers import APIHandler
 from tornado.web import authenticated
 
-from regsel_widgets.data.tutorials import tutorials
+from regsel_widgets.course.tutorials import tutorials
 
 
 class TutorialsHandler(APIHandler):

@@ -1,1 +1,1 @@
-"""What the user chose, as traits, and the background work that follows from it."""
+"""What the user chose, as plain data, and the background work that follows from it."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from traitlets import Bool, HasTraits, Instance
+from traitlets import Bool, HasTraits, Instance, Int
 
 from regsel_widgets.core.watch import Progress, Watch
 
@@ -126,3 +126,42 @@ class Job(HasTraits):
                 finally:
                     if self._run is None:
                         self.progress = None
+
+
+class Computation(HasTraits):
+    """The `value` or the `error` of some work, for the latest `request` that was asked of it.
+
+    `revision` rises whenever one arrives, which may be a result so far.
+    """
+
+    revision = Int(0)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.job = Job(self._deliver)
+        self.request: Any = None
+        self.value: Any = None
+        self.error: Exception | None = None
+
+    def ask(self, request: Any, compute: Callable[[Any, Watch], Any]) -> None:
+        """Start `compute(request, watch)`, unless that was done for an equal request."""
+        with LOCK:
+            if request != self.request:
+                self.forget()
+                self.request = request
+                self.job.start(lambda watch: compute(request, watch))
+
+    def forget(self) -> None:
+        with LOCK:
+            self.request = self.value = self.error = None
+            self.job.abandon()
+
+    def wait(self) -> Any:
+        self.job.wait()
+        if self.error:
+            raise self.error
+        return self.value
+
+    def _deliver(self, value: Any, error: Exception | None) -> None:
+        self.value, self.error = value, error
+        self.revision += 1

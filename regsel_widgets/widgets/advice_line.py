@@ -2,29 +2,30 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any
 
 import ipywidgets as w
 
-from regsel_widgets.charts.advice import advice_sentence, evidence_lines, next_step
-from regsel_widgets.charts.chart import clip_text
-from regsel_widgets.core.advice import Advice, examine
+from regsel_widgets.analyses.advice.advice import Advice, advise
 from regsel_widgets.core.watch import Watch
+from regsel_widgets.design.build import Table
+from regsel_widgets.errors import InputError
+from regsel_widgets.pages.advice import advice_sentence, evidence_lines, next_step
+from regsel_widgets.pages.chart import clip_text
 from regsel_widgets.state.analysis import Analysis
 from regsel_widgets.state.jobs import LOCK
 from regsel_widgets.widgets.controls import toggle
-from regsel_widgets.widgets.panels.panel import WorkPanel
-from regsel_widgets.widgets.view import Text, button, dispose, row, show_if
+from regsel_widgets.widgets.panels.panel import Panel
+from regsel_widgets.widgets.parts import Text, button, dispose, row, show_if
 
 HEAD_START = 0.3  # seconds, in which the Workbench reaches the screen
 
 
-class AdviceLine(WorkPanel):
+class AdviceLine(Panel):
     """`result` is what `advise` gives. `show_panel` brings a tab to the front."""
 
     def __init__(self, analysis: Analysis, show_panel: Callable[[str], object]) -> None:
         self._show_panel = show_panel
-        super().__init__(analysis)
+        super().__init__(analysis, as_tab=True)
         self.layout.min_height = "48px"  # Room is kept, so that the tabs hold still.
         self._timer = threading.Timer(HEAD_START, self.wake)
         self._timer.name, self._timer.daemon = "regsel", True
@@ -48,38 +49,36 @@ class AdviceLine(WorkPanel):
         self.body.children = [bar, drawer]
         return [self.body]
 
-    def _follow(self, _: object = None) -> None:
-        # The first Cp plot comes first: new advice waits until the search has something to show.
-        with LOCK:
-            outcome = self.analysis.outcome
-            if outcome.result or outcome.error or outcome.design in (None, self._asked):
-                super()._follow()
+    def may_start(self) -> bool:
+        """The Cp plot comes first: new advice waits until the search has something to show."""
+        search = self.analysis.search
+        return search.request is None or bool(search.value or search.error)
 
-    def _fail(self, error: Exception) -> None:
-        super()._fail(error)
-        if error is self.analysis.outcome.error:  # The tab in front already says so.
-            self.show_error(None)
+    def show_error(self, error: BaseException | None) -> None:
+        """The tab in front already says what is wrong with the table."""
+        repeated = isinstance(error, InputError) and error.note.kind != "memory"
+        super().show_error(None if repeated else error)
 
-    def compute(self, request: Any, watch: Watch) -> Advice:
-        return examine(request, watch)
+    def compute(self, request: Table, watch: Watch) -> Advice:
+        return advise.on(request, watch)
 
-    def draw_result(self, result: Advice) -> None:
-        self._step = next_step(result, self.analysis.criterion.criterion)
+    def draw(self, result: Advice) -> None:
+        self._step = next_step(result, self.analysis.store.settings.search.criterion)
         self.line.show(advice_sentence(result, self._step))
         self.evidence.show(*evidence_lines(result))
         self.apply.description = clip_text(self._step.label, 32)
         show_if(self._step.action, self.apply)
 
     def _apply(self) -> None:
-        advice, table, action = self._value, self.analysis.table, self._step.action
+        advice, store, action = self.work.value, self.analysis.store, self._step.action
         if advice is None:  # The table has changed since the button was drawn.
             return
         if action == "leave_out":
-            table.set_role(advice.leave_out, "out")
+            self.analysis.columns.set_role(advice.leave_out, "out")
         elif action == "transform":
-            table.transforms = table.transforms | advice.transforms
+            store.edit_table(transforms={**store.table.spec.transforms, **advice.transforms})
         elif action == "criterion":
-            self.analysis.criterion.criterion = advice.selector
+            store.edit_search(criterion=advice.selector)
         elif action == "stepwise":
             self._show_panel("Stepwise")
 

@@ -8,9 +8,9 @@ import bqplot as bq
 import ipywidgets as w
 import numpy as np
 
-from regsel_widgets.charts.chart import Area, Axis, Chart, Labels, Layer, Line, Points
+from regsel_widgets.pages.chart import Area, Axis, Chart, Labels, Layer, Line, Points
+from regsel_widgets.widgets.parts import Text, dispose, on_show, show_if
 from regsel_widgets.widgets.theme import css_colour
-from regsel_widgets.widgets.view import Text, dispose, on_show, show_if
 
 _CHARACTER = 7.5  # pixels, in a tick label
 _NARROWEST = 250  # pixels, in the plot area of a chart that shares a 900 px window

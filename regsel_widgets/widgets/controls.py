@@ -7,10 +7,12 @@ from contextlib import contextmanager
 from typing import Any
 
 import ipywidgets as w
+import pandas as pd
 
 from regsel_widgets.errors import InputError
 from regsel_widgets.state.jobs import LOCK, Job
-from regsel_widgets.widgets.view import Text, View, button, show_if
+from regsel_widgets.widgets.parts import Text, button, show_if
+from regsel_widgets.widgets.view import View
 
 
 def menu(label: str = "", options: Iterable[tuple[str, Any]] = (), width: int = 150) -> w.Dropdown:
@@ -73,6 +75,16 @@ def offer(control: w.Widget, options: Iterable[tuple[str, Any]], value: Any) -> 
         control.index = values.index(value) if value in values else None
 
 
+def show_value(control: w.Widget, value: Any, trait: str = "value") -> None:
+    """Set a control. A menu gains an entry for a value that came from code."""
+    if isinstance(control, w.Dropdown) and value not in dict(control.options).values():
+        offer(control, [*control.options, (str(value), value)], value)
+    elif isinstance(control, w.Dropdown):
+        offer(control, control.options, value)  # None may be a value, and not "no choice".
+    else:
+        setattr(control, trait, value)
+
+
 def named(columns: Iterable[Any]) -> list[tuple[str, Any]]:
     return [(str(name), name) for name in columns]
 
@@ -102,6 +114,54 @@ class Form(View):
                         action(change.new)
 
         control.observe(run, name)
+
+
+class TraitLink:
+    """Keeps some of a widget's traits equal to settings that it holds elsewhere.
+
+    `read(name)` gives a setting, and `write(name=value)` changes it or raises.
+    """
+
+    def __init__(
+        self,
+        widget: w.Widget,
+        names: Sequence[str],
+        read: Callable[[str], Any],
+        write: Callable[..., object],
+    ) -> None:
+        self._widget, self._names, self._read, self._write = widget, names, read, write
+        self._seen: dict[str, Any] = {}
+        self._busy: set[str] = set()
+        self.refresh()
+        widget.observe(self._changed, list(names))
+
+    def refresh(self) -> None:
+        """Call it after the settings change. A trait that caused the change keeps its own form."""
+        for name in self._names:
+            value, seen = self._read(name), self._seen.get(name, self)
+            if value is seen or (not isinstance(value, pd.DataFrame) and value == seen):
+                continue
+            self._seen[name] = value
+            if name not in self._busy:
+                self._busy.add(name)
+                try:
+                    setattr(self._widget, name, value)
+                finally:
+                    self._busy.discard(name)
+
+    def _changed(self, change: Any) -> None:
+        with LOCK:
+            if change.name in self._busy:
+                return
+            self._busy.add(change.name)
+            try:
+                self._write(**{change.name: change.new})
+            except Exception:
+                del self._seen[change.name]  # So that the trait is put back.
+                raise
+            finally:
+                self._busy.discard(change.name)
+                self.refresh()
 
 
 class JobBar(w.HBox):

@@ -3,10 +3,11 @@
 import ipywidgets as w
 import traitlets as t
 
-from regsel_widgets.charts.subsets import BY_HAND, Spot, SubsetCharts
-from regsel_widgets.core.search.subsets import Subsets
+from regsel_widgets.analyses.subsets import Subsets
+from regsel_widgets.pages.subsets import BY_HAND, SubsetPoint, SubsetsPage
 from regsel_widgets.widgets.chart_view import ChartView
-from regsel_widgets.widgets.view import Text, View, row, show_if
+from regsel_widgets.widgets.parts import Text, row, show_if
+from regsel_widgets.widgets.view import View
 
 
 class CpPlot(View):
@@ -21,8 +22,8 @@ class CpPlot(View):
 
     def __init__(self, result: Subsets | None = None, height: int = 320) -> None:
         super().__init__()
-        self.charts: SubsetCharts | None = None
-        self.spot: Spot | None = None
+        self.page: SubsetsPage | None = None
+        self.point: SubsetPoint | None = None
         self.chart = ChartView(height, on_click=lambda _, row: self.select_row(row))
         self._empty = Text("Set result to what best_subsets returns.", style="quiet")
         zoom = w.Checkbox(
@@ -47,7 +48,7 @@ class CpPlot(View):
     def select_row(self, row: int) -> None:
         """Select a row of the result's table."""
         if self.result and row != BY_HAND:
-            self.selected = self.result.design.names_in(self.result.fits.subsets[row])
+            self.selected = self.result.frame.design.names_in(self.result.search.fits.subsets[row])
 
     def _changed(self, change: t.Bunch) -> None:
         if not self._showing:
@@ -60,9 +61,8 @@ class CpPlot(View):
         if result is None:
             return
         with self.guard():
-            if not self.charts or self.charts.result is not result:
-                self.charts = SubsetCharts(result)
-            chosen = result.fits.subsets[result.choice]
-            subset = chosen if self.selected is None else result.design.subset(self.selected)
-            self.spot = Spot.of(result, subset)
-            self.chart.show(self.charts.plot(self.spot, self.zoom))
+            if not self.page or self.page.result is not result:
+                self.page = SubsetsPage(result)
+            subset = None if self.selected is None else result.frame.subset(self.selected)
+            self.point = self.page.point(subset)
+            self.chart.show(self.page.plot(self.point, self.zoom))

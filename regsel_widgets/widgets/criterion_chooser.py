@@ -3,24 +3,37 @@
 from functools import partial
 from typing import Any
 
+import pandas as pd
 import traitlets as t
 
-from regsel_widgets.core.estimators.support_vectors import C_RULES, GAMMA, check_c
-from regsel_widgets.core.search.criteria import CRITERIA, RULES
-from regsel_widgets.core.search.settings import Settings
-from regsel_widgets.state.criterion import SETTINGS, CriterionState
-from regsel_widgets.widgets.controls import Form, field, menu, offer, toggle, typed_number
+from regsel_widgets.analyses.procedures import RULES, check_values
+from regsel_widgets.checks import check_keywords
+from regsel_widgets.core.criteria import CRITERIA
+from regsel_widgets.core.search.best import SearchOptions
+from regsel_widgets.pages.descriptions import C_RULES, describe_selector
+from regsel_widgets.state.settings import SearchSettings, Settings
+from regsel_widgets.state.store import Store
+from regsel_widgets.widgets.controls import (
+    Form,
+    TraitLink,
+    field,
+    menu,
+    offer,
+    toggle,
+    typed_number,
+)
+from regsel_widgets.widgets.parts import Text, row, show_if
 from regsel_widgets.widgets.texts import Folded
-from regsel_widgets.widgets.view import Text, row, show_if
 
 _DEPTHS = (1, 2, 3, 5, 10, 20)
+_TRAITS = [name for name in SearchSettings.names() if name != "n_jobs"]
 
 
 class CostChooser(Form):
     """The rule or the number for a support vector fit's `C`, and the percentile rule's `gamma`."""
 
     C = t.Any("quartile")
-    gamma = t.Any(GAMMA)
+    gamma = t.Any(SearchOptions.gamma)
 
     def __init__(self) -> None:
         super().__init__()
@@ -35,7 +48,7 @@ class CostChooser(Form):
         self._mirror()
 
     def _set(self, C: object, gamma: object) -> None:
-        check_c(C, gamma)
+        check_values(C=C, gamma=gamma)
         self.C, self.gamma = C, gamma
 
     def _mirror(self, _: object = None) -> None:
@@ -44,17 +57,28 @@ class CostChooser(Form):
             self.rule.value = self.C if rule else 1.0
             self.value.value = "" if rule else f"{self.C:.10g}"
             self.span.value = f"{self.gamma:.10g}"
-        self.formula.show(f"C = {rule.formula}" if rule else "")
+        self.formula.show(f"C = {rule}" if rule else "")
         show_if(not rule, self.value)
         show_if(self.C == "percentile", self.span)
 
 
-class CriterionChooser(CriterionState, Form):
+class CriterionChooser(Form):
     """Its traits are `best_subsets`' arguments: `criterion`, `rule`, `tolerance`, `n_best`,
     `max_size`, `sigma2`, `time_limit`, and Sp's `C` and `gamma`. `settings` holds them all."""
 
-    def __init__(self, criterion: str = "cp", **settings: Any) -> None:
-        Form.__init__(self)
+    criterion, rule, tolerance, n_best, max_size = (t.Any() for _ in range(5))
+    sigma2, time_limit, C, gamma = (t.Any() for _ in range(4))
+    settings = t.Instance(SearchOptions, args=())
+
+    def __init__(self, criterion: str | Store = "cp", **settings: Any) -> None:
+        check_keywords("CriterionChooser", settings, _TRAITS)
+        if not isinstance(store := criterion, Store):  # Alone, it has no table.
+            store = Store(pd.DataFrame(), Settings.of(criterion=criterion, **settings))
+        super().__init__()
+        self.store = store
+        self._link = TraitLink(
+            self, _TRAITS, lambda name: getattr(store.settings.search, name), store.edit_search
+        )
         self.controls = {
             "criterion": menu("Criterion", [(c.label, name) for name, c in CRITERIA.items()], 115),
             "rule": menu("Rule", width=155),
@@ -78,26 +102,23 @@ class CriterionChooser(CriterionState, Form):
         for name in ("C", "gamma"):
             t.link((self, name), (self.cost, name))
         self.arrange(row(*main, self.more), self.cost, extra, self.help)
-        for name, value in {"criterion": criterion, **settings}.items():
-            if name not in SETTINGS:
-                raise TypeError(f"unexpected keyword argument {name!r}")
-            setattr(self, name, value)
-        self.observe(self._mirror, "settings")
+        store.observe(self._mirror, "revision")
         self._mirror()
 
     def _type(self, name: str, text: str) -> None:
         value = typed_number(self.controls[name].description, text)
         if value is None and name == "tolerance":  # It has no "none".
-            value = Settings.tolerance
+            value = SearchOptions.tolerance
         setattr(self, name, value)
         self._mirror()
 
     def _mirror(self, _: object = None) -> None:
-        settings, controls = self.settings, self.controls
+        self._link.refresh()
+        settings, controls = SearchOptions(**self.store.settings.search.in_force()), self.controls
         criterion = CRITERIA[settings.criterion]
         depths = sorted({*_DEPTHS, settings.n_best or 1})
         with self.mirroring():
-            controls["criterion"].value = criterion.name
+            controls["criterion"].value = settings.criterion
             offer(
                 controls["rule"], [(RULES[r], r) for r in criterion.rules], settings.rule_in_force
             )
@@ -110,9 +131,11 @@ class CriterionChooser(CriterionState, Form):
         show_if(criterion.options, self.cost)
         controls["tolerance"].disabled = settings.rule_in_force != "near_p"
         symbols = "n counts the rows, and p the parameters with the intercept."
-        self.help.show(f"{criterion.formula}. {symbols}", lead=criterion.help)
+        lead, formula = describe_selector(settings.criterion)
+        self.help.show(f"{formula}. {symbols}" * bool(formula), lead=lead)
         if settings.max_size is not None or settings.sigma2 is not None:
             self.more.value = True  # They change the answer, so they must be seen.
+        self.settings = settings
 
     def __repr__(self) -> str:
         return f"CriterionChooser({self.criterion!r})"

@@ -1,21 +1,29 @@
 """Chooses the table, the response, the predictors and the rows."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
 import ipywidgets as w
 import pandas as pd
+import traitlets as t
 from IPython import get_ipython
 
-from regsel_widgets.charts.table import table_sentence
-from regsel_widgets.core.spec import Name, Names
+from regsel_widgets.checks import check_keywords
+from regsel_widgets.core.arrays import Name
 from regsel_widgets.data.samples import SAMPLES, load_sample
+from regsel_widgets.design.build import Table
+from regsel_widgets.design.spec import Names, TableSpec
 from regsel_widgets.errors import InputError, listing
+from regsel_widgets.pages.table import table_sentence
+from regsel_widgets.state.columns import Columns
 from regsel_widgets.state.jobs import LOCK
-from regsel_widgets.state.table import TableState
-from regsel_widgets.widgets.controls import Form, menu, named, offer, toggle
+from regsel_widgets.state.settings import Settings
+from regsel_widgets.state.store import TABLE_SETTINGS, Store
+from regsel_widgets.widgets.controls import Form, TraitLink, menu, named, offer, toggle
+from regsel_widgets.widgets.parts import Text, button, row, show_if
 from regsel_widgets.widgets.table.predictors import TRANSFORM_OPTIONS
-from regsel_widgets.widgets.view import Text, button, row, show_if
 
 # Each section's icon, module and class. One is built when it is first opened.
 _SECTIONS = {
@@ -27,17 +35,42 @@ _SECTIONS = {
 _CURRENT = ("current", "")
 
 
-class DataSelector(TableState, Form):
+@dataclass(frozen=True)
+class Choice:
+    """The table as it is set up, and the terms that are forced in."""
+
+    table: Table
+    include: tuple[Name, ...]
+
+    @property
+    def data(self) -> pd.DataFrame:
+        return self.table.data
+
+    @property
+    def spec(self) -> TableSpec:
+        return self.table.spec
+
+
+class DataSelector(Form):
     """`data` is a DataFrame, a sample's name or a path; the other arguments are `best_subsets`'.
 
     The traits are `data`, `response`, `predictors`, `include`, `transforms`, `factors`, `where`,
     `drop_rows`, `weights` and `groups`. `choice` changes once whenever any of them do.
     """
 
+    data, response, predictors, include, transforms = (t.Any() for _ in range(5))
+    factors, where, drop_rows, weights, groups = (t.Any() for _ in range(5))
+    choice = t.Instance(Choice, allow_none=True)
+
     def __init__(
         self, data: Any = None, response: Name = None, predictors: Names = None, **settings: Any
     ) -> None:
-        Form.__init__(self)
+        check_keywords("DataSelector", settings, TABLE_SETTINGS)
+        if not isinstance(store := data, Store):
+            store = Store(data, Settings.of(response, predictors, **settings))
+        super().__init__()
+        self.store, self.columns = store, Columns(store)
+        self._link = TraitLink(self, ["data", *TABLE_SETTINGS], self._setting, self.edit)
         self.source, self.response_menu = menu("Data", width=175), menu("Response", width=125)
         self.transform = menu(options=TRANSFORM_OPTIONS, width=75)
         self.transform.tooltip = "Transform the response"
@@ -57,29 +90,38 @@ class DataSelector(TableState, Form):
         self.arrange(bar, self.message, self._drawer, self.footer, self._left_out_row)
 
         self.on_edit(self.source, self._choose_source)
-        self.on_edit(self.response_menu, lambda name: self.assign("response", name))
-        self.on_edit(self.transform, lambda how: self.treat(self.response, how))
+        self.on_edit(self.response_menu, lambda name: self.columns.assign("response", name))
+        self.on_edit(self.transform, lambda how: self.columns.treat(self.response, how))
         self.on(self.restore, lambda: self.edit(drop_rows=()))
         for name, opener in self.toggles.items():
             self.on_edit(opener, lambda on, name=name: self.open_section(name if on else None))  # type: ignore[misc]
-        self.observe(self._mirror, "choice")
-        self._shell = None
         self._variable = ""  # The notebook's name for the table.
-        try:
-            self.load(data, response, predictors, **settings)
-        except Exception:
-            self.close()
-            raise
+        store.observe(self._mirror, "revision")
+        self._mirror()
         self._shell = get_ipython()
         if self._shell:
             self._shell.events.register("post_run_cell", self._list_sources)
+
+    def edit(self, **changes: Any) -> None:
+        """Change several traits as one step."""
+        self.store.edit_table(**changes)
+
+    def load(self, *arguments: Any, **settings: Any) -> None:
+        """Start afresh, with the arguments of a new DataSelector. A failure changes nothing."""
+        self.store.load(*arguments, **settings)
+
+    def _setting(self, name: str) -> Any:
+        if name in ("data", "include"):
+            return self.store.source if name == "data" else self.store.settings.include
+        value = getattr(self.store.table.spec, name)
+        return dict(value) if isinstance(value, Mapping) else value
 
     def open_section(self, name: str | None) -> Any:
         """Show "File", "Preview", "Predictors" or "Rows", and give that section. None shuts it."""
         if name and name not in self.sections:
             _, module, kind = _SECTIONS[name]
             self.sections[name] = getattr(import_module(f"{__package__}.table.{module}"), kind)(
-                self
+                self.columns
             )
             self._drawer.children = list(self.sections.values())
         with self.mirroring():
@@ -104,7 +146,7 @@ class DataSelector(TableState, Form):
             elif kind == "frame":
                 if (frame := _notebook_frames().get(name)) is None:
                     raise InputError(f"The notebook no longer has a DataFrame called {name}.")
-                if name == self._variable and frame.columns.equals(self.snapshot.columns):
+                if name == self._variable and frame.columns.equals(self.columns.data.columns):
                     self.data = frame  # A newer state of the same table keeps the settings.
                 else:
                     self.load(frame)
@@ -113,15 +155,15 @@ class DataSelector(TableState, Form):
 
     def _list_sources(self, _: object = None) -> None:
         """A variable that was edited or reassigned is offered beside the table as it was."""
-        frames, name = _notebook_frames(), self.snapshot.attrs.get("name")
+        frames, name = _notebook_frames(), self.columns.data.attrs.get("name")
         options = [(f"{label} (notebook)", ("frame", label)) for label in frames]
         options += [(f"{label} ({s.kind})", ("sample", label)) for label, s in SAMPLES.items()]
-        held = [label for label, frame in frames.items() if frame is self.data]
+        held = [label for label, frame in frames.items() if frame is self.store.source]
         if held and self._variable not in held:
             self._variable = held[0]
-        if held and not self.data_was_edited():
+        if held and not self.store.source_was_edited():
             current = ("frame", self._variable)
-        elif not self._variable and name in SAMPLES and self.snapshot.equals(load_sample(name)):
+        elif not self._variable and name in SAMPLES and self.columns.data.equals(load_sample(name)):
             current = ("sample", name)
         else:
             current, was = _CURRENT, self._variable and f"{self._variable} (as it was)"
@@ -129,25 +171,32 @@ class DataSelector(TableState, Form):
         with LOCK, self.mirroring():
             offer(self.source, options, current)
 
-    def _mirror(self, change: Any) -> None:
-        columns, dropped = self.snapshot.columns, change.new.spec.drop_rows
-        if change.old is None or change.old.data is not change.new.data:
+    def _mirror(self, _: object = None) -> None:
+        choice = Choice(self.store.table, self.store.settings.include)
+        if choice == self.choice:
+            return
+        self._link.refresh()
+        columns, dropped = choice.data.columns, choice.spec.drop_rows
+        if self.choice is None or self.choice.data is not choice.data:
             self._variable = ""
             self._list_sources()
         with self.mirroring():
             extra = [] if self.response in columns else [self.response]
             offer(self.response_menu, named([*extra, *columns]), self.response)
-            offer(self.transform, TRANSFORM_OPTIONS, self.treatment(self.response))
+            offer(self.transform, TRANSFORM_OPTIONS, self.columns.treatment(self.response))
         self.transform.disabled = bool(extra)
         self.summary.show(
-            table_sentence(self.snapshot, change.new.spec, self.chosen(), change.new.include)
+            table_sentence(self.columns.data, choice.spec, self.columns.chosen(), choice.include)
         )
-        labels = [self.snapshot.index[at] for at in dropped[:50] if 0 <= at < len(self.snapshot)]
+        labels = [
+            self.columns.data.index[at] for at in dropped[:50] if 0 <= at < len(self.columns.data)
+        ]
         self.left_out.show(
             f"Left out by hand: row{'s' * (len(dropped) > 1)} {listing([*labels, *dropped[50:]])}."
         )
         show_if(dropped, self._left_out_row)
         self._refresh_section()
+        self.choice = choice
 
     def close(self) -> None:
         if self._shell:

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from regsel_widgets.charts.chart import Chart, clip_text
 from regsel_widgets.core.watch import Watch
 from regsel_widgets.export.code import code
 from regsel_widgets.export.files import to_csv
+from regsel_widgets.pages.chart import Chart, clip_text
 from regsel_widgets.state.jobs import Job
 from regsel_widgets.widgets.chart_view import charts_on_show
 from regsel_widgets.widgets.controls import Form, JobBar, menu, offer
 from regsel_widgets.widgets.panels.panel import Panel
+from regsel_widgets.widgets.parts import row
 from regsel_widgets.widgets.transfer import Download
-from regsel_widgets.widgets.view import row
 
 Maker = Callable[[Watch], bytes]
 
@@ -35,13 +35,10 @@ class ExportDrawer(Form):
         self.job.abandon()
         self.link.clear()
         self._files = {}
-        if (result := panel.shown) is not None:
-            model = panel.shown_model
+        result, model = panel.shown
+        if result is not None:
             self._files["Report (HTML)"] = "report.html", partial(_report, result, model)
-            self._files["Script (Python)"] = (
-                "analysis.py",
-                lambda _: code(model or result, True).encode(),
-            )
+            self._files["Script (Python)"] = "analysis.py", partial(_script, panel.subject)
             for name, table in panel.tables().items():
                 self._files[f"Table: {name} (CSV)"] = _file(name, "csv"), partial(_table, table)
             for chart in charts_on_show(panel):
@@ -80,7 +77,11 @@ def _file(name: str, ending: str) -> str:
 def _report(result: Any, model: Any, watch: Watch) -> bytes:
     from regsel_widgets.export.report import render
 
-    return render(result, watch, model).encode()
+    return render(result, model, watch).encode()
+
+
+def _script(subject: Any, _: Watch) -> bytes:
+    return code(subject, standalone=True).encode()
 
 
 def _table(table: Any, _: Watch) -> bytes:

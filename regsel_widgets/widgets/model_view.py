@@ -6,19 +6,18 @@ from typing import Any
 import ipywidgets as w
 import traitlets as t
 
-from regsel_widgets.charts import model as charts
-from regsel_widgets.charts.chart import Chart
-from regsel_widgets.core.display import table_html
-from regsel_widgets.core.estimators.least_squares import LeastSquares
-from regsel_widgets.core.estimators.model import Model
+from regsel_widgets.analyses.model import LeastSquares, Model
+from regsel_widgets.formatting import table_html
+from regsel_widgets.pages import model as charts
+from regsel_widgets.pages.chart import Chart
 from regsel_widgets.state.jobs import Job
+from regsel_widgets.state.settings import MODEL_PAGES
 from regsel_widgets.widgets.chart_view import ChartView
 from regsel_widgets.widgets.controls import Form, JobBar, menu, offer, switch
+from regsel_widgets.widgets.parts import Text, button, row, show_if
 from regsel_widgets.widgets.texts import Equation
-from regsel_widgets.widgets.view import Text, button, row, show_if
 
-_ANY_MODEL = ("Coefficients", "Fit", "Residuals")
-_LEAST_SQUARES = ("Q-Q", "Influence", "Added variable")
+_ANY_MODEL = MODEL_PAGES[:3]  # The rest are for least squares.
 
 
 class ModelView(Form):
@@ -77,8 +76,8 @@ class ModelView(Form):
             return
         with self.guard(), self.mirroring():
             self.equation.show_terms(model.equation)
-            self.quality.show(model.quality)
-            pages = _ANY_MODEL + _LEAST_SQUARES * isinstance(model, LeastSquares)
+            self.quality.show(charts.quality(model))
+            pages = MODEL_PAGES if isinstance(model, LeastSquares) else _ANY_MODEL
             offer(
                 self.page,
                 zip(pages, pages, strict=True),
@@ -100,7 +99,7 @@ class ModelView(Form):
         if tabular:
             summary = model.summary(self._spread)
             self.table.value = table_html(summary.table, most=len(summary.table))
-            self.caveat.show(*() if unasked else summary.notes[len(model.notes) :])
+            self.caveat.show("" if unasked else summary.interval_note or "")
         drawable = not tabular and (self.page.value != "Added variable" or self.term.options)
         show_if(drawable, self.chart)
         if not tabular:

@@ -8,21 +8,20 @@ import ipywidgets as w
 from regsel_widgets.export.figures import figure, png, words
 from regsel_widgets.state.jobs import LOCK
 from regsel_widgets.widgets.chart_view import charts_on_show
-from regsel_widgets.widgets.view import Text, View, on_show
+from regsel_widgets.widgets.parts import Text, on_show
 
 _MOST_CHARTS = 2
 
 
-def snapshot(view: View) -> str:
+def snapshot(view: w.Widget) -> str:
     """A PNG, in base 64, of its first charts or else of its settings and sentences."""
-    view.settle()
     with LOCK:
         charts, lines = charts_on_show(view), list(_lines(view))
     picture = figure(charts[:_MOST_CHARTS]) if charts else words(lines or [repr(view)])
     return base64.b64encode(png(picture, dpi=72)).decode()
 
 
-def _lines(view: View) -> Iterator[str]:
+def _lines(view: w.Widget) -> Iterator[str]:
     for part in on_show(view):
         if isinstance(part, w.Dropdown) and part.description:
             yield f"{part.description}: {part.label}"

@@ -5,9 +5,9 @@ from html import escape
 
 import ipywidgets as w
 
-from regsel_widgets.charts.chart import clip_text
-from regsel_widgets.core.display import NO_MATH
-from regsel_widgets.widgets.view import Text
+from regsel_widgets.formatting import NO_MATH
+from regsel_widgets.pages.chart import clip_text
+from regsel_widgets.widgets.parts import Text
 
 
 class Folded(w.HTML):

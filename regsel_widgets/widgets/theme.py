@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from regsel_widgets.charts.chart import PALETTE, Colour
+from regsel_widgets.pages.chart import PALETTE, Colour
 
 
 def css_colour(colour: Colour) -> str:

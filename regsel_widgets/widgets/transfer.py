@@ -13,7 +13,7 @@ from regsel_widgets.data.read import SUFFIXES
 from regsel_widgets.errors import InputError
 from regsel_widgets.extension import upload_limit
 from regsel_widgets.widgets.controls import Form, sized
-from regsel_widgets.widgets.view import Text, row, show_if
+from regsel_widgets.widgets.parts import Text, row, show_if
 
 DOWNLOAD_MB = 50
 

@@ -8,7 +8,7 @@ import pytest
 
 import regsel_widgets as rw
 from regsel_widgets.export.files import to_csv
-from regsel_widgets.widgets.view import on_show
+from regsel_widgets.widgets.parts import on_show
 from tests.core.problems import table
 from tests.export.analyses import NAMES, SUM
 

@@ -12,7 +12,7 @@ import regsel_widgets as rw
 from regsel_widgets.core.collinearity import diagnose
 from regsel_widgets.state import jobs
 from regsel_widgets.widgets.chart_view import ChartView
-from regsel_widgets.widgets.view import Text, on_show
+from regsel_widgets.widgets.parts import Text, on_show
 from tests.core.problems import table
 
 TABLES = {

@@ -1,4 +1,4 @@
-"""The lasso, from scikit-learn's least angle regression."""
+"""The lasso, from scikit-learn's least angle regression. Forced terms are not penalised."""
 
 import warnings
 from dataclasses import dataclass
@@ -8,85 +8,78 @@ import numpy as np
 
 from regsel_widgets.core.arrays import Bools, Floats, Ints
 from regsel_widgets.core.design import Design
-from regsel_widgets.core.design.reduction import Reduction
-from regsel_widgets.core.display import number
-from regsel_widgets.core.estimators.model import Model, from_scaled
 from regsel_widgets.core.estimators.tuning import held_out_errors
-from regsel_widgets.core.estimators.weights import total_weight
-from regsel_widgets.core.options import check_number
-from regsel_widgets.core.spec import Spec
+from regsel_widgets.core.least_squares import Fit
+from regsel_widgets.core.linalg import DEPENDENT, Reduction, orthonormal_basis
 
 _GRID = np.logspace(0, -10, 251)  # shares of the least penalty that leaves every slope at 0
 _USUAL = 101  # of those are always tried: down to 1e-4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Lasso(Model):
+class Lasso(Fit):
     """`alpha` is the penalty, as in scikit-learn's `Lasso` on standardised predictors."""
 
     alpha: float
 
-    @property
-    def quality(self) -> str:
-        return f"Lasso with a penalty of {number(self.alpha)}. {super().quality}"
+
+def lasso(
+    design: Design, subset: Bools, forced: Bools, alpha: float | None = None, seed: int = 0
+) -> Lasso:
+    columns, whole = design.columns_of(subset), design.reduction
+    path = partial(
+        _path, held=forced[design.term_of[columns]], weight=design.total_weight / design.n
+    )
+    if alpha is None:
+        alphas = _penalties(design, columns, design.columns_of(forced))
+        in_fold = partial(path, columns=np.arange(len(columns)), alphas=alphas)
+        alpha = float(alphas[held_out_errors(design, subset, in_fold, seed).argmin()])
+    scaled = np.zeros(len(design.columns))
+    scaled[columns] = path(whole, columns, np.array([alpha]))[0]
+    chosen = forced | np.isin(np.arange(len(subset)), design.term_of[scaled != 0])
+    kept = design.columns_of(chosen)
+    return Lasso(design, chosen, *whole.unscale(kept, scaled[kept]), alpha)
 
 
-def _path(part: Reduction, columns: Ints, alphas: Floats, weight: float) -> Floats:
+def _partialled(r: Floats, held: Ints) -> Floats:
+    """Each column less its fit on the `held` ones."""
+    axes = orthonormal_basis(r[:, held])
+    return r - axes @ (axes.T @ r)
+
+
+def _penalties(design: Design, columns: Ints, held: Ints) -> Floats:
+    """Those to try. Where y has little noise they go on, to a hundredth of the noise's scale."""
+    whole, r = design.reduction, _partialled(design.reduction.r, held)
+    levels = _GRID * np.abs(r[:, -1] @ r[:, columns]).max(initial=1e-12)
+    count = max(_USUAL, np.count_nonzero(levels > 0.01 * np.sqrt(whole.sigma2 / whole.tss)))
+    return np.asarray(levels[:count] * np.sqrt(whole.tss / design.total_weight))
+
+
+def _path(part: Reduction, columns: Ints, alphas: Floats, held: Bools, weight: float) -> Floats:
     """The standardised coefficients at each penalty, for rows of this mean `weight`."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import lars_path_gram
 
-    x, y = part.r[:, columns], part.r[:, -1]
-    gram = x.T @ x
-    # Of two equal columns the first stands for both, and a constant one has nothing to give.
-    used = np.flatnonzero(~np.tril(np.abs(gram) > 1 - 1e-12, -1).any(axis=1) & x.any(axis=0))
-    slopes, levels = (
-        np.zeros((len(alphas), len(columns))),
-        alphas * np.sqrt(part.n * weight / part.tss),
-    )
+    r = _partialled(part.r, columns[held])
+    x, slopes = r[:, columns], np.zeros((len(alphas), len(columns)))
+    gram, lengths = x.T @ x, np.linalg.norm(x, axis=0)
+    # Of two equal columns the first is used, and a constant or a held one is not.
+    repeated = np.tril(np.abs(gram) > (1 - 1e-12) * np.outer(lengths, lengths), -1)
+    used = np.flatnonzero((lengths > DEPENDENT) & ~repeated[:, lengths > DEPENDENT].any(axis=1))
+    levels = alphas * np.sqrt(part.n * weight / part.tss)
     gain = max(1e-4 / levels.min(), 1)  # scikit-learn ends its path within 1e-7 of alpha_min.
-    y, levels = gain * y, gain * levels
     if len(used):
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             knots, _, path = lars_path_gram(
-                y @ x[:, used],
+                gain * r[:, -1] @ x[:, used],
                 gram[np.ix_(used, used)],
                 n_samples=1,
                 method="lasso",
-                alpha_min=float(levels.min()),
+                alpha_min=float(gain * levels.min()),
                 max_iter=500 + 10 * len(used),
             )
-        slopes[:, used] = np.transpose([np.interp(-levels, -knots, row / gain) for row in path])
+        slopes[:, used] = np.transpose([np.interp(-gain * levels, -knots, b / gain) for b in path])
+    if held.any():
+        rest = part.r[:, -1:] - part.r[:, columns] @ slopes.T
+        slopes[:, held] = np.linalg.lstsq(part.r[:, columns[held]], rest, DEPENDENT)[0].T
     return slopes * (np.abs(slopes) > 1e-12)
-
-
-def _candidates(design: Design, columns: Ints) -> Floats:
-    """The penalties to try. Where y has little noise they go on, to a hundredth of its pull."""
-    whole = design.reduction
-    levels = _GRID * np.abs(whole.r[:, -1] @ whole.r[:, columns]).max(initial=1e-12)
-    count = max(_USUAL, np.count_nonzero(levels > 0.01 * np.sqrt(whole.sigma2 / whole.tss)))
-    return np.asarray(levels[:count] * np.sqrt(whole.tss / total_weight(design)))
-
-
-def lasso(
-    design: Design,
-    subset: Bools,
-    spec: Spec,
-    notes: tuple[str, ...],
-    alpha: float | None = None,
-    seed: int | None = None,
-) -> Lasso:
-    columns, whole = design.columns_of(subset), design.reduction
-    weight = total_weight(design) / design.n
-    if alpha is None:
-        alphas = _candidates(design, columns)
-        path = partial(_path, columns=np.arange(len(columns)), alphas=alphas, weight=weight)
-        seed = spec.seed if seed is None else seed
-        errors = held_out_errors(design, columns, path, seed)
-        alpha = float(alphas[errors.argmin()])
-    check_number("alpha", alpha, above=0)
-    scaled = np.zeros(len(design.columns))
-    scaled[columns] = _path(whole, columns, np.array([alpha]), weight)[0]
-    chosen = np.isin(np.arange(len(subset)), design.term_of[scaled != 0])
-    kept = design.columns_of(chosen)
-    return Lasso(design, chosen, spec, notes, *from_scaled(design, kept, scaled[kept]), alpha)

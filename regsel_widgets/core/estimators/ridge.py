@@ -1,166 +1,160 @@
-"""Ridge and generalised ridge regression."""
+"""Ridge, generalised ridge and principal component regression.
+
+Each keeps a share of least squares' coefficient on every principal axis of the predictors.
+"""
 
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
-from regsel_widgets.core.arrays import Bools, Floats
+from regsel_widgets.core.arrays import Bools, Floats, Ints
 from regsel_widgets.core.design import Design
-from regsel_widgets.core.display import number
-from regsel_widgets.core.estimators.axes import Axes
-from regsel_widgets.core.estimators.model import Model, from_scaled
-from regsel_widgets.core.estimators.weights import total_weight
-from regsel_widgets.core.options import check_number
-from regsel_widgets.core.spec import Spec
-from regsel_widgets.errors import InputError, counted
-
-R_RULES = {"hkb": "Hoerl-Kennard-Baldwin", "gcv": "generalised cross-validation"}
+from regsel_widgets.core.estimators.tuning import held_out_errors
+from regsel_widgets.core.failures import Failure
+from regsel_widgets.core.least_squares import Fit
+from regsel_widgets.core.linalg import DEPENDENT, Reduction, first_least
 
 _TINY = 1e-200  # keeps 0 / 0 at 0
 
 
-def hkb(axes: Axes) -> Floats:
-    return axes.rank * axes.noise / (np.sum(axes.alpha**2, axis=-1) + _TINY)
+@dataclass(frozen=True, eq=False)
+class PrincipalAxes:
+    """The SVD of centred, unit-length columns, for one subset or a stack of equally wide ones.
 
+    `along` is the unit-length response's part along each axis, and `rest` the share of it that
+    least squares leaves. An axis that an exact dependency empties has 0 in `lengths` and `along`.
+    """
 
-def ridge_shares(axes: Axes, r: ArrayLike | None = None) -> Floats:
-    """The share of its coefficient that each axis keeps; by default at the HKB constant."""
-    constant = np.asarray(hkb(axes) if r is None else r)[..., None]
-    return axes.lengths**2 / (axes.lengths**2 + constant + _TINY)
+    directions: Floats
+    lengths: Floats
+    loadings: Floats
+    along: Floats
+    rest: Floats
+    n: int
 
-
-def generalized_shares(axes: Axes) -> Floats:
-    """The same with r = s² / α² on each axis."""
-    return axes.along**2 / (axes.along**2 + axes.noise[..., None] + _TINY)
-
-
-def residual_shares(axes: Axes, r: Floats) -> Floats:
-    return axes.rest + np.sum(((1 - ridge_shares(axes, r)) * axes.along) ** 2, axis=-1)
-
-
-def gcv_scores(axes: Axes, r: Floats) -> Floats:
-    """n RSS / (n − df)², as a share of the TSS. The intercept counts in df."""
-    df = 1 + ridge_shares(axes, r).sum(axis=-1)
-    return axes.n * residual_shares(axes, r) / (axes.n - df) ** 2
-
-
-def gcv(axes: Axes) -> float:
-    """The constant with the least GCV score, from ever finer grids."""
-    if not axes.rank:
-        return 0.0
-    low, high = 1e-6 * axes.lengths[axes.rank - 1] ** 2, 1e4 * axes.lengths[0] ** 2
-    for _ in range(4):
-        grid = np.geomspace(low, high, 200)
-        best = int(gcv_scores(axes, grid).argmin())
-        low, high = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
-    return float(grid[best])
-
-
-def _has_spare_rows(axes: Axes) -> bool:
-    return bool(axes.rank + 1 < axes.n)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Shrunk(Model):
-    """A fit that keeps a share, `kept`, of least squares' coefficient on each principal axis."""
-
-    axes: Axes
-    kept: Floats
+    @classmethod
+    def of(cls, reduction: Reduction, columns: Ints) -> Self:
+        # Orthogonal columns have no principal axes of their own; this nudge makes them the axes.
+        nudge = 1 - 1e-11 * np.arange(columns.shape[-1])
+        y, x = reduction.r[:, -1], reduction.r.T[columns].swapaxes(-1, -2) * nudge
+        directions, lengths, loadings = np.linalg.svd(x, full_matrices=False)
+        real = lengths > DEPENDENT / 100
+        along = real * (y @ directions)
+        rest = np.sum((y - (directions @ along[..., None])[..., 0]) ** 2, axis=-1)
+        return cls(directions, real * lengths, loadings * nudge, along, rest, reduction.n)
 
     @property
-    def df(self) -> float:
-        """The effective number of parameters, with the intercept."""
-        return 1 + float(self.kept.sum())
+    def rank(self) -> Ints:
+        return np.count_nonzero(self.lengths, axis=-1)
 
     @property
-    def variance(self) -> float:
-        """The response's, with divisor n."""
-        return self.design.reduction.tss / total_weight(self.design)
+    def saturated(self) -> bool:
+        return bool(self.rank + 1 >= self.n)
 
+    @property
+    def noise(self) -> Floats:
+        """Least squares' s² on these columns."""
+        return self.rest / (self.n - 1 - self.rank)
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Ridge(Shrunk):
-    """`r` is the ridge constant, and `rule` what chose it: "hkb", "gcv", or "" for the user."""
+    @property
+    def alpha(self) -> Floats:
+        """Least squares' coefficient on each axis."""
+        return self.along / np.where(self.lengths, self.lengths, 1)
 
-    r: float
-    rule: str
+    def fitted(self, kept: Floats) -> Floats:
+        """The fit in the reduced space, if each axis keeps this share of its coefficient."""
+        return (self.directions @ (kept * self.along)[..., None])[..., 0]
 
-    @cached_property
-    def hkb(self) -> float:
-        """Hoerl, Kennard and Baldwin's constant; NaN if least squares has no rows to spare."""
-        return float(hkb(self.axes)) if _has_spare_rows(self.axes) else np.nan
+    def coefficients(self, kept: Floats) -> Floats:
+        """One subset's standardised coefficients, for each row of shares."""
+        return (kept * self.alpha) @ self.loadings
 
-    @cached_property
+    def unexplained(self, kept: Floats) -> Floats:
+        """The RSS as a share of the TSS, for each row of shares."""
+        return self.rest + np.sum(((1 - kept) * self.along) ** 2, axis=-1)
+
+    def hkb(self) -> Floats:
+        """Hoerl, Kennard and Baldwin's ridge constant."""
+        return self.rank * self.noise / (np.sum(self.alpha**2, axis=-1) + _TINY)
+
+    def ridge_shares(self, r: ArrayLike | None = None) -> Floats:
+        constant = np.asarray(self.hkb() if r is None else r)[..., None]
+        return self.lengths**2 / (self.lengths**2 + constant + _TINY)
+
+    def generalized_shares(self) -> Floats:
+        """Ridge with r = s² / α² on each axis."""
+        return self.along**2 / (self.along**2 + self.noise[..., None] + _TINY)
+
+    def gcv_scores(self, r: Floats) -> Floats:
+        """n RSS / (n − df)², as a share of the TSS. The intercept counts in df."""
+        kept = self.ridge_shares(r)
+        return self.n * self.unexplained(kept) / (self.n - 1 - kept.sum(axis=-1)) ** 2
+
     def gcv(self) -> float:
-        return gcv(self.axes)
-
-    @cached_property
-    def trace(self) -> pd.DataFrame:
-        """The standardised slopes against r, from nearly least squares to nearly nothing."""
-        squares = self.axes.lengths[: self.axes.rank] ** 2
-        marks = [r / 3 for r in (self.hkb, self.gcv) if r > 1e-4 * squares.min(initial=1)]
-        low = np.floor(np.log10(min([squares.min(initial=1) / 100, *marks])))
-        high = np.ceil(np.log10(10 * squares.max(initial=1)))
-        r = np.logspace(low, high, 161)
-        slopes = self.axes.coefficients(ridge_shares(self.axes, r))
-        return pd.DataFrame(slopes, pd.Index(r, name="r"), self.coef.index[1:])
-
-    @property
-    def errors_by_r(self) -> pd.DataFrame:
-        """Along the trace: the RMSE on the fitted rows, and GCV's estimate of it on new ones."""
-        r, axes = self.trace.index.to_numpy(), self.axes
-        shares = {"rmse": residual_shares(axes, r), "gcv_rmse": axes.n * gcv_scores(axes, r)}
-        return (pd.DataFrame(shares, self.trace.index) * self.variance) ** 0.5
-
-    @property
-    def quality(self) -> str:
-        rule = f" ({R_RULES[self.rule]})" if self.rule else ""
-        return f"Ridge with r = {number(self.r)}{rule}. {super().quality}"
+        """The ridge constant with the least GCV score, from ever finer grids."""
+        if not self.rank:
+            return 0.0
+        low, high = 1e-6 * self.lengths[self.rank - 1] ** 2, 1e4 * self.lengths[0] ** 2
+        for _ in range(4):
+            grid = np.geomspace(low, high, 200)
+            best = int(self.gcv_scores(grid).argmin())
+            low, high = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
+        return float(grid[best])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GeneralizedRidge(Shrunk):
-    @property
-    def r(self) -> Floats:
-        """The ridge constant of each principal axis, the longest axis first."""
-        return self.axes.noise / (self.axes.alpha[: self.axes.rank] ** 2 + _TINY)
+class Shrunk(Fit):
+    """`kept` is each axis's share. `constant` is the ridge constant or the number of components."""
 
-    @property
-    def quality(self) -> str:
-        return f"Generalised ridge with {self.df:.2f} effective parameters. {super().quality}"
+    axes: PrincipalAxes
+    kept: Floats
+    constant: float | Floats
 
 
-def ridge(
-    design: Design, subset: Bools, spec: Spec, notes: tuple[str, ...], r: str | float = "hkb"
-) -> Ridge:
-    columns = design.columns_of(subset)
-    axes, rule = Axes.of(design.reduction, columns), r if isinstance(r, str) else ""
-    if not isinstance(r, str):
-        check_number("r", r, least=0)
-    elif rule not in R_RULES:
-        raise InputError(f"r cannot be {r!r}. Give a number, 'hkb' or 'gcv'.")
-    if rule == "hkb" and not _has_spare_rows(axes):
-        rule = "gcv"
-        notes = (*notes, "r is from GCV, since the HKB rule needs more rows than parameters.")
-    constant = float(hkb(axes) if rule == "hkb" else gcv(axes) if rule else r)
-    kept = ridge_shares(axes, constant)
-    slopes, intercept = from_scaled(design, columns, axes.coefficients(kept))
-    return Ridge(design, subset, spec, notes, slopes, intercept, axes, kept, constant, rule)
+def _shrunk(
+    design: Design, subset: Bools, axes: PrincipalAxes, kept: Floats, constant: float | Floats
+) -> Shrunk:
+    slopes, intercept = design.reduction.unscale(design.columns_of(subset), axes.coefficients(kept))
+    return Shrunk(design, subset, slopes, intercept, axes, kept, constant)
 
 
-def generalized_ridge(
-    design: Design, subset: Bools, spec: Spec, notes: tuple[str, ...]
-) -> GeneralizedRidge:
-    columns = design.columns_of(subset)
-    axes = Axes.of(design.reduction, columns)
-    if not _has_spare_rows(axes):
-        raise InputError(
-            f"{counted(design.n, 'row')} are too few for {counted(len(columns) + 1, 'parameter')}: "
-            "generalised ridge starts from least squares. Use ridge, or name fewer predictors."
-        )
-    kept = generalized_shares(axes)
-    slopes, intercept = from_scaled(design, columns, axes.coefficients(kept))
-    return GeneralizedRidge(design, subset, spec, notes, slopes, intercept, axes, kept)
+def ridge(design: Design, subset: Bools, r: str | float = "hkb") -> Shrunk:
+    """β = (Z′Z + rI)⁻¹Z′y. Where the HKB constant is undefined, GCV takes its place."""
+    axes = PrincipalAxes.of(design.reduction, design.columns_of(subset))
+    if isinstance(r, str):
+        r = axes.gcv() if r == "gcv" or axes.saturated else float(axes.hkb())
+    return _shrunk(design, subset, axes, axes.ridge_shares(r), float(r))
+
+
+def generalized_ridge(design: Design, subset: Bools) -> Shrunk:
+    axes = PrincipalAxes.of(design.reduction, columns := design.columns_of(subset))
+    if axes.saturated:
+        raise Failure("too_few_rows_for_generalized_ridge", parameters=len(columns) + 1)
+    constants = axes.noise / (axes.alpha[: axes.rank] ** 2 + _TINY)
+    return _shrunk(design, subset, axes, axes.generalized_shares(), constants)
+
+
+def component_errors(design: Design, subset: Bools, most: int, seed: int) -> Floats:
+    """The held-out RMSE with each number of components, from 0 to `most`."""
+
+    def path(part: Reduction) -> Floats:
+        axes = PrincipalAxes.of(part, np.arange(len(part.basis)))
+        return axes.coefficients(np.tri(most + 1, len(axes.lengths), -1))
+
+    return held_out_errors(design, subset, path, seed)
+
+
+def principal_components(
+    design: Design, subset: Bools, components: int | None = None, seed: int = 0
+) -> Shrunk:
+    axes = PrincipalAxes.of(design.reduction, columns := design.columns_of(subset))
+    if components is None:
+        most = min(int(axes.rank), design.n - 2)
+        components = first_least(component_errors(design, subset, most, seed), 1e-9)
+    if components > len(columns):
+        raise Failure("too_many_components", components=components, most=len(columns))
+    components = min(int(components), int(axes.rank))  # Any others have no variance.
+    kept = (np.arange(len(axes.lengths)) < components).astype(float)
+    return _shrunk(design, subset, axes, kept, components)

@@ -101,7 +101,7 @@ def search(
                 nodes += walked
                 continue
         if split != NO_TERM:
-            # Of two twins the later is the one split on, so "drop" first favours the earlier.
+            # Of two equal columns the later is split on, so "drop" first favours the earlier.
             for keep in (not rules.forward_only, rules.forward_only):
                 push(tasks, rules, state, split, keep, low, high, floor)
     return nodes
@@ -121,7 +121,7 @@ def _walk(
     error: float,
     budget: int,
 ) -> tuple[int, int]:
-    """Search below the root, depth first: keep the most telling term, and later drop it."""
+    """Search below the root, depth first: keep the most useful term, and later drop it."""
     term_of, limit, forks, t, u = rules.term_of, records.limit, path.forks, node.t, node.u
     grouped = len(term_of) > len(rules.plain)
     level = pending = nodes = 0

@@ -1,19 +1,21 @@
 """How kernels are compiled. numba is imported only when one is first needed."""
 
+import math
 import threading
 import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Without `_nrt`, a kernel cannot allocate, and counts no references on its way through a call.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# `_nrt` is private to numba, which pyproject.toml therefore bounds, and a test checks its effect.
+# Without it a kernel cannot allocate, and counts no references on its way through a call.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _FAST_MATH = {"reassoc", "contract", "nsz"}
-_INTERPRETED = (
-    60_000  # multiplications: Python does these in far less time than numba takes to load
-)
+_INTERPRETED = 60_000  # multiplications, which Python does in less time than numba takes to load
 
 _lock = threading.Lock()
 _unregistered: list[Callable[..., Any]] = []
@@ -29,15 +31,18 @@ class Kernel:
     def __init__(
         self, function: Callable[..., Any], work: Callable[..., int] | None = None
     ) -> None:
-        self.function, self._work, self._allowance = function, work, _INTERPRETED
+        self.function, self._work, self._allowance = function, work, float(_INTERPRETED)
         self._dispatcher: Any = None
 
     def __call__(self, *arguments: Any) -> Any:
-        if self._work and self._dispatcher is None:
-            self._allowance -= self._work(*arguments)
-            if self._allowance >= 0:
-                return self.function(*arguments)
-        return (self._dispatcher or self.dispatcher)(*arguments)
+        function = self._dispatcher
+        if function is None:
+            self._allowance -= self._work(*arguments) if self._work else math.inf
+            function = self.function if self._allowance >= 0 else self.dispatcher
+        if function is not self.function:
+            return function(*arguments)
+        with np.errstate(all="ignore"):  # As in compiled code. NUMBA_DISABLE_JIT comes here too.
+            return function(*arguments)
 
     @property
     def dispatcher(self) -> Any:
@@ -57,9 +62,9 @@ class Kernel:
         return self._dispatcher
 
     @property
-    def is_compiled(self) -> bool:
-        """Whether a call needs no compiling: the kernel is loaded, or in the cache."""
-        return bool(self.dispatcher.signatures or self.dispatcher._cache._cache_file._load_index())
+    def is_loaded(self) -> bool:
+        """Whether it has been called. The first call loads it from the cache, or compiles it."""
+        return self._dispatcher is not None
 
 
 def kernel(function: Callable[..., Any]) -> Kernel:

@@ -70,7 +70,7 @@ def gather(x: Floats, columns: Floats, mask: Bools) -> int:
 def factor(x: Floats, p: int, weights: Floats, penalty: float, lower: Floats) -> None:
     """Cholesky's factor of X'WX, plus `penalty` on every slope. Its diagonal is inverted.
 
-    A direction that rounding has lost gets 0 there, and so sits out this step.
+    A direction that rounding has lost gets 0 there, and so is left out of this step.
     """
     for j in range(p):
         for k in range(j + 1):

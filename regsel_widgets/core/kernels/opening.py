@@ -1,7 +1,7 @@
 """Opens a task: fits its kept terms afresh by QR, and sets up the root node of its free ones.
 
 A task whose free columns are dependent, or nearly so, gets no node. It is split in two on one of
-the culprits, so that the bounds only ever see a well-conditioned H.
+those columns, so that the bounds only ever see a well-conditioned H.
 """
 
 import math
@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regsel_widgets.core.arrays import Bools, Floats, Ints
-from regsel_widgets.core.design.reduction import DEPENDENT
 from regsel_widgets.core.kernels.bounds import Node
 from regsel_widgets.core.kernels.jit import inner
 from regsel_widgets.core.kernels.records import FREE, KEPT, Records, Rules, record
 from regsel_widgets.core.kernels.refit import Columns, dot, project_out, scale_into
+from regsel_widgets.core.linalg import DEPENDENT
 
 EPSILON = 2.0**-52
 LARGEST_VIF = 1e7

@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 from regsel_widgets.core.arrays import Bools, Floats, Ints
-from regsel_widgets.core.design.reduction import DEPENDENT
 from regsel_widgets.core.kernels.jit import Kernel, inner
+from regsel_widgets.core.linalg import DEPENDENT
 
 
 class Columns(NamedTuple):

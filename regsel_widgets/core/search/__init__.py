@@ -1,1 +1,1 @@
-"""Ways to choose a subset of the terms."""
+"""The ways to search the subsets: exactly, by scoring, by steps and by pruning."""

@@ -1,4 +1,4 @@
-"""Drives the branch and bound kernel: short stretches of work, shared among threads."""
+"""Drives the branch and bound kernel: short chunks of work, shared among threads."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,16 +10,16 @@ from regsel_widgets.core.kernels.bounds import Node
 from regsel_widgets.core.kernels.branch import Path, search
 from regsel_widgets.core.kernels.opening import Scratch
 from regsel_widgets.core.kernels.records import FREE, KEPT, TIE, Records, Rules, Tasks
-from regsel_widgets.core.search.space import Fits, Space
+from regsel_widgets.core.subsets import Space, SubsetFits
 
-STRETCH = 100_000_000  # multiplications between two looks at the clock: some 30 ms
-_LOG = 4096  # contenders that a stretch may log
+CHUNK = 100_000_000  # multiplications between two looks at the clock: some 30 ms
+_LOG = 4096  # contenders that a chunk may log
 _MOST_VALUES = 2**23  # in the H matrices of one worker
-_KEYS = np.random.default_rng(0).integers(-(2**62), 2**62, 1000)
+_KEYS = np.random.default_rng(0).integers(-(2**52), 2**52, 1000)  # Their sum cannot overflow.
 
 
 @dataclass(frozen=True)
-class Bar:
+class Incumbents:
     """What a subset of each size must beat. `best` lets the kernel lower it as it goes."""
 
     limit: Floats
@@ -27,18 +27,18 @@ class Bar:
     keys: np.ndarray
 
     @classmethod
-    def fixed(cls, space: Space, rss: Floats) -> "Bar":
+    def fixed(cls, space: Space, rss: Floats) -> "Incumbents":
         """Admit every subset whose RSS is under its size's entry."""
         empty = np.empty((len(rss), 0))
         return cls(rss / space.design.reduction.tss, empty, empty.astype(np.int64))
 
     @classmethod
-    def above(cls, space: Space, fits: Fits, n_best: int, ceiling: Floats) -> "Bar":
+    def of(cls, space: Space, fits: SubsetFits, n_best: int, ceiling: Floats) -> "Incumbents":
         """Admit what is under the ceiling, and would join the `n_best` of its size in `fits`."""
         best = np.full((space.largest_p, n_best), np.inf)
         keys = np.zeros(best.shape, np.int64)
-        at = fits.p - 1, fits.places()
-        best[at] = fits.rss / space.design.reduction.tss
+        at = fits.p - 1, fits.ranks()
+        best[at] = fits.deviance / space.design.reduction.tss
         keys[at] = fits.subsets @ _KEYS[: fits.subsets.shape[1]]
         limit = np.where(best[:, -1] > 0, best[:, -1] * (1 - TIE), -np.inf)
         return cls(np.minimum(limit, ceiling / space.design.reduction.tss), best, keys)
@@ -70,10 +70,16 @@ class _Worker:
             np.empty(levels), size, count, extent, cause, _ints(k, 5), np.empty((k, k))
         )
 
-    def run(self, bar: Bar) -> tuple[int, Records]:
-        records = Records(bar.limit.copy(), bar.best.copy(), bar.keys.copy(), *self.log, _ints(1))
+    def run(self, incumbents: Incumbents) -> tuple[int, Records]:
+        records = Records(
+            incumbents.limit.copy(),
+            incumbents.best.copy(),
+            incumbents.keys.copy(),
+            *self.log,
+            _ints(1),
+        )
         work = self.scratch, self.node, self.path
-        return search(self.columns, self.rules, self.tasks, records, *work, STRETCH), records
+        return search(self.columns, self.rules, self.tasks, records, *work, CHUNK), records
 
 
 class Tree:
@@ -92,7 +98,7 @@ class Tree:
             keys=_KEYS,
             most_terms=int(space.most_terms),
             # For a few terms out of many, adding them in turn beats bounds from the full model.
-            forward_only=bool(space.room <= 3 and space.room < len(needs) / 4),
+            forward_only=bool(space.most_added <= 3 and space.most_added < len(needs) / 4),
         )
         self._workers: list[_Worker] = []
 
@@ -106,8 +112,8 @@ class Tree:
         for term in np.flatnonzero(subset & ~self.space.forced):
             self._queue(subset & ~self.space.design.needs[:, term], size - 1, size)
 
-    def advance(self, bar: Bar) -> Bools:
-        """Search for one stretch, and give the subsets found that beat the bar."""
+    def advance(self, incumbents: Incumbents) -> Bools:
+        """Search for one chunk, and give the subsets found that beat the incumbents."""
         busy = min(self.threads, len(self.pending))
         self._workers += [
             _Worker(self.space, self._rules) for _ in range(busy - len(self._workers))
@@ -115,8 +121,8 @@ class Tree:
         first, *rest = workers = self._workers[:busy]
         self._deal(workers)
         with ThreadPoolExecutor(busy) as pool:
-            others = [pool.submit(worker.run, bar) for worker in rest]
-            results = [first.run(bar), *(other.result() for other in others)]
+            others = [pool.submit(worker.run, incumbents) for worker in rest]
+            results = [first.run(incumbents), *(other.result() for other in others)]
         self._collect(workers)
         self.nodes += sum(nodes for nodes, _ in results)
         return np.concatenate([_contenders(records) for _, records in results])

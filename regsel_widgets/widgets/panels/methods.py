@@ -1,72 +1,57 @@
 """Shi's six methods: the two rules, the comparison, and each method's predictions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
 from typing import Any
 
 import ipywidgets as w
 import traitlets as t
 
-from regsel_widgets.charts.methods import (
+from regsel_widgets.analyses.six_methods.comparison import MethodComparison, compare_methods
+from regsel_widgets.analyses.six_methods.dimension import DimensionCurve, reduce_dimension
+from regsel_widgets.analyses.six_methods.methods import METHODS
+from regsel_widgets.checks import check_choice
+from regsel_widgets.core.watch import Watch
+from regsel_widgets.design.columns import kind_of
+from regsel_widgets.design.problem import holdout_choices, holdout_rows
+from regsel_widgets.errors import InputError
+from regsel_widgets.formatting import table_html
+from regsel_widgets.pages.methods import (
     FORMULAS,
     comparison_table,
     decision_path,
     dimension_chart,
     order_sentences,
 )
-from regsel_widgets.charts.methods_rows import RowCharts
-from regsel_widgets.core.design.columns import kind_of
-from regsel_widgets.core.design.problem import build_problem, holdout_choices
-from regsel_widgets.core.display import table_html
-from regsel_widgets.core.methods.catalogue import METHODS
-from regsel_widgets.core.methods.comparison import Settings, compare
-from regsel_widgets.core.methods.dimension import DimensionCurve, dimension_curve
-from regsel_widgets.core.methods.scores import MethodComparison
-from regsel_widgets.core.watch import Watch
-from regsel_widgets.errors import InputError
-from regsel_widgets.state.analysis import Outcome
-from regsel_widgets.state.jobs import LOCK, Job
-from regsel_widgets.state.table import TableChoice, Uncompared
+from regsel_widgets.pages.methods_rows import RowCharts
+from regsel_widgets.state.jobs import LOCK, Computation
 from regsel_widgets.widgets.chart_view import ChartView
-from regsel_widgets.widgets.controls import JobBar, field, menu, named, offer, switch
+from regsel_widgets.widgets.controls import JobBar, TraitLink, field, menu, named, offer, switch
 from regsel_widgets.widgets.panels.methods_parts import STYLE, BoundsView, path_html
-from regsel_widgets.widgets.panels.panel import WorkPanel
+from regsel_widgets.widgets.panels.panel import Panel
+from regsel_widgets.widgets.parts import Text, button, columns, row, show_if
 from regsel_widgets.widgets.texts import Folded
-from regsel_widgets.widgets.view import Text, button, columns, row, show_if
 
-_ARGUMENTS = ("task", "bounds", "holdout")
+_TRAITS = ("task", "bounds", "holdout", "method")
+_CURVE = ("task", "bounds", "holdout", "blocks", "n_folds", "tune", "epochs", "seed", "time_limit")
+_NOT_FORCED = "These methods cannot force a term in: they treat it as any other predictor."
 _TARGETS = {"values": "its values", "bounds": "classes, by bounds", "classes": "its own classes"}
 
 
-@dataclass(frozen=True, eq=False)
-class _Request:
-    """A new one is made for each change, since masks and tables cannot be compared."""
-
-    choice: TableChoice
-    task: str | None
-    bounds: Any
-    holdout: Any
-
-
-class MethodsPanel(WorkPanel):
+class MethodsPanel(Panel):
     """Takes a Workbench's `analysis` or, to stand alone, a table and `rw.compare_methods`' options.
 
     `task`, `bounds` and `holdout` are traits, and `method` names the method on show. `result` is
     the comparison, and `reduce()` gives the curve of `rw.reduce_dimension`.
     """
 
-    task, bounds, holdout = Uncompared(), Uncompared(), Uncompared()
-    method = t.Unicode(None, allow_none=True)
-
-    def __init__(self, *args: Any, **options: Any) -> None:
-        self._opening = {name: options.pop(name, None) for name in _ARGUMENTS}
-        own = [field.name for field in fields(Settings) if field.name in options]
-        self.settings = Settings(**{name: options.pop(name) for name in own})
-        self.curve_job = Job(self._deliver_curve)
-        self._curve: DimensionCurve | None = None
-        super().__init__(*args, **options)
+    section = "six_methods"
+    task, bounds, holdout, method = (t.Any() for _ in _TRAITS)
 
     def build(self) -> list[w.Widget]:
+        self.curve = Computation()
+        self.curve.observe(self._draw_curve, "revision")
+        self._link = TraitLink(self, _TRAITS, self._setting, self.update)
+        self._holdouts: tuple[object, list[tuple[str, Any]]] = None, []
         self.target = menu("Predict", width=160)
         self.bounds_field = field("Bounds", "50; 200", width=130)
         self.holdout_menu = menu("Prediction rows", width=200)
@@ -97,106 +82,114 @@ class MethodsPanel(WorkPanel):
             self.account,
             self.parameters,
             columns(self._charts, self.track),
-            row(self.reduce_button, JobBar(self.curve_job)),
+            row(self.reduce_button, JobBar(self.curve.job)),
             self.curve_verdict,
             self.curve_view,
             self.notes,
         ]
         self.on_edit(self.target, self._choose_target)
         self.on_edit(self.bounds_field, lambda text: self.update(bounds=_read_bounds(text)))
-        self.on_edit(self.holdout_menu, lambda at: self.update(holdout=self._holdouts[at][1]))
-        self.on_edit(self.method_switch, lambda name: setattr(self, "method", name))
-        self.on_edit(self.rows_switch, lambda _: self._show())
+        self.on_edit(self.holdout_menu, lambda at: self.update(holdout=self._holdouts[1][at][1]))
+        self.on_edit(self.method_switch, lambda name: self.update(method=name))
+        self.bind(self.rows_switch, "held_out")
         self.on(self.convert, lambda: self._choose_target("bounds"))
         self.on(self.reduce_button, self._start_curve)
-        self.observe(lambda _: None if self._mirroring else self.update(), list(_ARGUMENTS))
-        self.observe(lambda _: self._show(), "method")
-        self._holdouts = holdout_choices(self._table_choice().data)
-        self._set(self._table_choice(), self._opening)
         return [row(self.target, self.bounds_field, self.holdout_menu), self.job_bar, self.body]
 
-    def update(self, **changes: Any) -> None:
-        """Change `task`, `bounds` and `holdout` as one step."""
-        with LOCK:
-            self.request(self.analysis.outcome)
-            self._set(self._request.choice, changes)
-            self.refresh()
+    def _setting(self, name: str) -> Any:
+        value = getattr(self.settings, name)
+        return dict(value) if isinstance(value, Mapping) else value
 
-    def reduce(self) -> DimensionCurve | None:
-        """Draw the curve of error against the number of predictors kept, and wait for it."""
-        if self.result and self._curve is None and not self.curve_job.progress:
-            self._start_curve()
-        self.curve_job.wait()
-        return self._curve
+    def normalised(self, changes: dict[str, Any]) -> dict[str, Any]:
+        """A mask is checked against the table while it still has its index."""
+        if changes.get("method") is not None:
+            check_choice("method", changes["method"], METHODS)
+        if isinstance(holdout := changes.get("holdout"), Mapping | None):
+            return changes
+        mask, _ = holdout_rows(self.analysis.store.table.data, holdout)
+        return changes | {"holdout": tuple(mask.tolist())}
 
-    def _set(self, choice: TableChoice, changes: Mapping[str, Any]) -> None:
-        with self.mirroring():
-            for name, value in changes.items():
-                setattr(self, name, value)
-        self._request = _Request(choice, self.task, self.bounds, self.holdout)
-        self.curve_job.abandon()
-        self._deliver_curve(None, None)
-        self._mirror()
-
-    def _table_choice(self) -> TableChoice:
-        assert self.analysis.table.choice
-        return self.analysis.table.choice
-
-    def can_draw(self, outcome: Outcome) -> bool:
-        return True  # Labels make the subset search fail, and this panel builds its own design.
-
-    def request(self, outcome: Outcome) -> _Request:
-        """What was chosen for one table or response does not carry over to another."""
-        old, new = self._request.choice, self._table_choice()
-        if new.data is not old.data:
-            self._holdouts = holdout_choices(new.data)
-            self._set(new, dict.fromkeys(_ARGUMENTS))
-        elif new.spec != old.spec:
-            same = new.spec.response == old.spec.response
-            self._set(new, {} if same else {"task": None, "bounds": None})
-        return self._request
-
-    def compute(self, request: _Request, watch: Watch) -> MethodComparison:
-        data, spec = request.choice.data, request.choice.spec
-        problem = build_problem(data, spec, request.task, request.bounds, request.holdout)
-        return compare(problem, self.settings, watch)
-
-    def _mirror(self) -> None:
-        data, spec = self._request.choice.data, self._request.choice.spec
-        labels = spec.response in data.columns and kind_of(data[spec.response]) == "factor"
-        classes = self.task == "classification" or (
-            self.task is None and (labels or spec.response in spec.factors)
+    def request(self) -> tuple[Any, ...]:
+        return self.analysis.store.table, self.settings.keywords(
+            *_CURVE, "methods", "alpha_enter", "alpha_remove"
         )
-        target = "bounds" if self.bounds is not None else "classes" if classes else "values"
-        targets = [(text, key) for key, text in _TARGETS.items() if key == target or not labels]
-        places = [at for at, (_, rows) in enumerate(self._holdouts) if _same(rows, self.holdout)]
-        if not places:
-            places = [len(self._holdouts)]
-            self._holdouts.append(("those given in code", self.holdout))
-        with self.mirroring():
-            offer(self.target, targets, target)
-            offer(self.holdout_menu, [(h[0], at) for at, h in enumerate(self._holdouts)], places[0])
+
+    def compute(self, request: Any, watch: Watch) -> MethodComparison:
+        return compare_methods.on(request[0], watch, **request[1])
+
+    def reduce(self) -> DimensionCurve:
+        """Draw the curve of error against the number of predictors kept, and wait for it."""
+        self._start_curve()
+        curve: DimensionCurve = self.curve.wait()
+        return curve
+
+    def _curve_request(self) -> tuple[Any, ...]:
+        return self.analysis.store.table, self.settings.keywords(*_CURVE)
+
+    def _start_curve(self) -> None:
+        with LOCK:
+            self.curve.ask(
+                self._curve_request(),
+                lambda asked, watch: reduce_dimension.on(asked[0], watch, **asked[1]),
+            )
+
+    def _follow(self, _: object = None) -> None:
+        with LOCK:
+            self._link.refresh()
+            if self.curve.request != self._curve_request():
+                self.curve.forget()
+                self._draw_curve()
+            super()._follow()
+
+    def show_settings(self) -> None:
+        super().show_settings()
+        data, spec, settings = (
+            self.analysis.store.table.data,
+            self.analysis.store.table.spec,
+            self.settings,
+        )
+        labels = spec.response in data.columns and kind_of(data[spec.response]) == "factor"
+        classes = settings.task == "classification" or (
+            settings.task is None and (labels or spec.response in spec.factors)
+        )
+        target = "bounds" if settings.bounds is not None else "classes" if classes else "values"
+        offer(
+            self.target,
+            [(text, key) for key, text in _TARGETS.items() if key == target or not labels],
+            target,
+        )
         show_if(target == "bounds", self.bounds_field)
+        if self._holdouts[0] is not data:
+            self._holdouts = data, holdout_choices(data)
+        holdouts = self._holdouts[1]
+        if settings.holdout not in [rows for _, rows in holdouts]:
+            holdouts.append(("those given in code", settings.holdout))
+        place = [rows for _, rows in holdouts].index(settings.holdout)
+        offer(self.holdout_menu, [(label, at) for at, (label, _) in enumerate(holdouts)], place)
 
     def _choose_target(self, target: str) -> None:
         task = {"values": "regression", "classes": "classification"}.get(target)
         self.update(task=task, bounds="auto" if target == "bounds" else None)
 
-    def draw_result(self, result: MethodComparison) -> None:
+    def draw(self, result: MethodComparison) -> None:
         bounds = result.classes.bounds if result.classes else ()
         show_if(bounds, self.histogram)
         if bounds:
-            self.histogram.show_problem(result.contest.problem)
+            self.histogram.show_problem(result.validation.problem)
             self.bounds_field.value = "; ".join(f"{bound:.10g}" for bound in bounds)
         self.path.value = path_html(decision_path(result))
         self.verdict.show(*result.verdict)
         show_if(result.suggested_bounds, self.convert)
         self.table.value = table_html(comparison_table(result))
         self.orders.show(*order_sentences(result))
-        self.notes.show(*result.notes)
-        name = self.method if self.method in result.models else result.recommended or "MRA"
+        self.notes.show(*result.notes, _NOT_FORCED * bool(self.analysis.store.settings.include))
+        name = (
+            self.settings.method
+            if self.settings.method in result.models
+            else result.recommended or "MRA"
+        )
         offer(self.method_switch, named(result.models), name)
-        self._draw_method(RowCharts(result, name, self.rows_switch.value))
+        self._draw_method(RowCharts(result, name, self.settings.held_out))
 
     def _draw_method(self, charts: RowCharts) -> None:
         name, model = charts.name, charts.found.models[charts.name]
@@ -210,28 +203,17 @@ class MethodsPanel(WorkPanel):
         if track:
             self.track.show(track)
 
-    def _start_curve(self) -> None:
-        problem, settings = self._value.contest.problem, self.settings
-        self.curve_job.start(lambda watch: dimension_curve(problem, settings, watch))
-
-    def _deliver_curve(self, curve: DimensionCurve | None, error: Exception | None) -> None:
-        self._curve = curve
-        show_if(curve, self.curve_view)
-        self.curve_verdict.show(curve.verdict if curve else "")
+    def _draw_curve(self, _: object = None) -> None:
+        show_if(curve := self.curve.value, self.curve_view)
+        self.curve_verdict.show(*curve.verdict if curve else ())
         if curve:
             self.curve_view.show(dimension_chart(curve))
-        if error:
-            self.show_error(error)
+        if self.curve.error:
+            self.show_error(self.curve.error)
 
     def close(self) -> None:
-        self.curve_job.abandon()
+        self.curve.forget()
         super().close()
-
-
-def _same(first: Any, second: Any) -> bool:
-    return first is second or (
-        isinstance(first, dict) and isinstance(second, dict) and first == second
-    )
 
 
 def _read_bounds(text: str) -> tuple[float, ...]:

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from html import escape
 
-from regsel_widgets.charts.methods import Fork
-from regsel_widgets.charts.methods_bounds import BoundsHistogram
-from regsel_widgets.core.design.problem import Problem
+from regsel_widgets.design.problem import Problem
+from regsel_widgets.pages.methods import Decision
+from regsel_widgets.pages.methods_rows import BoundsHistogram
 from regsel_widgets.widgets.chart_view import ChartView
 
 STYLE = """<style>
@@ -21,17 +21,17 @@ STYLE = """<style>
 </style>"""
 
 
-def path_html(forks: Iterable[Fork]) -> str:
-    def box(fork: Fork) -> str:
+def path_html(decisions: Iterable[Decision]) -> str:
+    def box(decision: Decision) -> str:
         branches = "".join(
             f'<li class="{"rw-taken" * taken}">{"○●"[taken]} {escape(text)}</li>'
-            for text, taken in fork.branches
+            for text, taken in decision.branches
         )
-        title = f'<p class="rw-heading">{escape(fork.title)}</p>'
-        question = f"<p>{escape(fork.question)}</p>"
+        title = f'<p class="rw-heading">{escape(decision.title)}</p>'
+        question = f"<p>{escape(decision.question)}</p>"
         return f'<div>{title}{question}<ul style="margin:0;padding:0">{branches}</ul></div>'
 
-    return f'<div class="rw-path">{"<span>→</span>".join(map(box, forks))}</div>'
+    return f'<div class="rw-path">{"<span>→</span>".join(map(box, decisions))}</div>'
 
 
 class BoundsView(ChartView):

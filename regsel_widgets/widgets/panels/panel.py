@@ -1,80 +1,196 @@
-"""What the panels share: they follow an Analysis, and draw only while they can be seen."""
+"""What the panels share: they follow an Analysis, and work and draw only while they can be seen."""
 
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import Any, ClassVar
 
 import ipywidgets as w
 import pandas as pd
 import traitlets as t
 
-from regsel_widgets.core.estimators.model import Model
+from regsel_widgets.analyses.model import Model
+from regsel_widgets.analyses.result import Presenter, Result
+from regsel_widgets.checks import check_keywords
+from regsel_widgets.core.arrays import Name
 from regsel_widgets.core.watch import Watch
-from regsel_widgets.export.tables import tables_of
-from regsel_widgets.state.analysis import Analysis, Outcome
-from regsel_widgets.state.jobs import LOCK, Job
-from regsel_widgets.widgets.controls import Form, JobBar
-from regsel_widgets.widgets.view import set_class, show_if
+from regsel_widgets.design.spec import Names
+from regsel_widgets.errors import InputError
+from regsel_widgets.state.analysis import Analysis
+from regsel_widgets.state.jobs import LOCK, Computation
+from regsel_widgets.state.settings import SHARED_KEYWORDS, TABS, Section, Settings
+from regsel_widgets.state.store import Store
+from regsel_widgets.widgets.controls import Form, JobBar, show_value
+from regsel_widgets.widgets.parts import set_class, show_if
 
 SETTLE = 3.0  # seconds that a new widget's picture waits for a result
 
 
-class Panel(Form):
-    """Takes a Workbench's `analysis` or, to stand alone, the arguments of `rw.explore`.
+class Panel(Form, Presenter):
+    """Takes the arguments of `rw.explore`, or an `analysis` to follow; and its own settings.
 
-    A subclass gives its parts from `build`, and fills them in `draw`.
+    A subclass names its `section` of the Settings, gives its parts from `build`, and fills them in
+    `draw`. What it draws is the subset search, unless it has a `compute` of its own.
     """
 
+    section: ClassVar[str] = ""
     active = t.Bool(True)
     revision = t.Int(0)  # It rises whenever what is on show changes.
 
-    def __init__(self, source: Any = None, *args: Any, **options: Any) -> None:
-        self._alone = not isinstance(source, Analysis)
-        self.analysis: Analysis = Analysis.of(source, *args, **options) if self._alone else source
+    def __init__(
+        self, data: Any = None, response: Name = None, predictors: Names = None, **options: Any
+    ) -> None:
+        kind, name = TABS.get(self.section, Section), type(self).__name__
+        self._alone, as_tab = not isinstance(data, Analysis), options.pop("as_tab", False)
+        check_keywords(name, options, [*kind.names(), *SHARED_KEYWORDS * self._alone])
+        own = {key: options.pop(key) for key in kind.names() if key in options}
+        if self._alone:
+            data = Analysis(Store(data, Settings.of(response, predictors, **options)))
+        elif response is not None or predictors is not None:
+            raise InputError(f"A {name} that follows an analysis takes its columns from there.")
+        self.analysis: Analysis = data
+        # A panel outside a Workbench has settings of its own, so that several can follow one.
+        self._key: Hashable = self.section if self._alone or as_tab else object()
+        start = data.store.settings.tabs.get(self._key, kind())
+        data.store.set_tab(self._key, start.edit(**self.normalised(own)))
+
         super().__init__()
+        self._computes = type(self).compute is not Panel.compute
+        self.work = Computation() if self._computes else data.search
+        self.job, self.job_bar = self.work.job, JobBar(self.work.job)
         self.body = w.VBox(_dom_classes=["rw-hidden"])
-        self.arrange(*([JobBar(self.analysis.job)] if self._alone else []), *self.build())
-        self.analysis.observe(self._follow, "outcome")
-        self.analysis.job.observe(self._dim, "progress")
+        self._bound: list[tuple[w.Widget, str, str]] = []
+        self._drawn: object = None
+        self.arrange(*self.build())
+        data.observe(self._follow, "revision")
         self.observe(self._follow, "active")
+        if self._computes:
+            self.work.observe(self._follow, "revision")
         self._follow()
 
     def build(self) -> list[w.Widget]:
-        """The parts. Among them is `self.body`, which holds whatever shows a result."""
+        """The parts. Among them are `job_bar`, and `body`, which holds whatever shows a result."""
         raise NotImplementedError
 
-    def draw(self, outcome: Outcome) -> None:
+    @property
+    def needs_search(self) -> bool:
+        return not self._computes
+
+    def request(self) -> Any:
+        """All that `compute` depends on. It runs again whenever this changes."""
+        return self.analysis.store.table
+
+    def compute(self, request: Any, watch: Watch) -> Any:
+        """Call an analysis. This runs on a worker thread, so it must not touch a widget."""
+
+    def draw(self, value: Any) -> None:
+        """Draw what the work gave, or has so far."""
         raise NotImplementedError
 
-    def can_draw(self, outcome: Outcome) -> bool:
-        return outcome.result is not None
+    def show_settings(self) -> None:
+        """Put the controls where the settings are."""
+        for control, trait, name in self._bound:
+            show_value(control, getattr(self.settings, name), trait)
 
     @property
-    def shown(self) -> Any:
-        """The result on show, or None. Its code, report and tables are what the user can save."""
-        return self.analysis.outcome.result
+    def settings(self) -> Any:
+        """This panel's Section."""
+        return self.analysis.store.settings.tabs[self._key]
+
+    def update(self, **changes: Any) -> None:
+        """Change several of its settings as one step."""
+        with LOCK:
+            self.analysis.store.set_tab(self._key, self.settings.edit(**self.normalised(changes)))
+
+    def normalised(self, changes: dict[str, Any]) -> dict[str, Any]:
+        """The changes as they are stored."""
+        return changes
+
+    def bind(self, control: w.Widget, name: str, trait: str = "value") -> Any:
+        """Make a control show and edit one of the settings."""
+        self._bound.append((control, trait, name))
+        self.on_edit(control, lambda value: self.update(**{name: value}), trait)
+        return control
 
     @property
-    def shown_model(self) -> Model | None:
-        """The model on show, where that need not be the result's own choice."""
-        return self.analysis.outcome.model if self.analysis.outcome.result else None
+    def result(self) -> Any:
+        """What its function gives for these settings. It waits for running work."""
+        return self.wait()
+
+    def wait(self) -> Any:
+        if self.needs_search:
+            self.analysis.wait()
+        with LOCK:
+            self._start()
+        return self.work.wait()
+
+    @property
+    def shown(self) -> tuple[Result | None, Model | None]:
+        """The result on show and its model, whose code, report and tables the user can save."""
+        value = self.work.value
+        return value, (value and value.chosen) if self._computes else self.analysis.model
+
+    @property
+    def subject(self) -> Result | None:
+        """What its code repeats: the selected model, or else the result of its own work."""
+        return self.shown[not self._computes]
+
+    def presented(self) -> tuple[Any, Model | None]:
+        self.wait()
+        return self.shown
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The tables of what is on show, by name."""
-        return tables_of(self.shown, self.shown_model)
+        tables = {name: table for each in self.shown if each for name, table in each.tables.items()}
+        return {name: table for name, table in tables.items() if not table.empty}
 
-    def settle(self) -> None:
-        self.analysis.job.wait(SETTLE)
+    def settle(self, seconds: float = SETTLE) -> None:
+        if self.needs_search:
+            self.analysis.search.job.wait(seconds)
+        self.job.wait(seconds)
+
+    def may_start(self) -> bool:
+        return True
+
+    def redraw(self) -> None:
+        self._drawn = None
+        self._follow()
+
+    @property
+    def _has_inputs(self) -> bool:
+        return not self.needs_search or self.analysis.search.value is not None
+
+    def _start(self) -> None:
+        if self.needs_search:
+            self.analysis.start_search()
+        if self._computes and self._has_inputs:
+            self.work.ask(self.request(), self.compute)
 
     def _follow(self, _: object = None) -> None:
         with LOCK:
-            outcome = self.analysis.outcome
+            if self._computes and not (self._has_inputs and self.request() == self.work.request):
+                self.work.forget()
             if not self.active:
                 return
-            if self.can_draw(outcome):
-                self._fill(lambda: self.draw(outcome))
-            elif outcome.error:
-                self._fail(outcome.error)
-            self._dim()
+            if self.may_start():
+                self._start()
+            search, value = self.analysis.search, self.work.value
+            error = (search.error if self.needs_search else None) or self.work.error
+            if (state := (value, error, search.value, self.analysis.store.settings)) != self._drawn:
+                self._drawn = state
+                self._show(value, error)
+
+    def _show(self, value: Any, error: Exception | None) -> None:
+        """What was drawn for earlier settings fades, and takes no clicks, until it is replaced."""
+        set_class(self.body, "rw-stale", value is None and error is None)
+        with self.mirroring():
+            self.show_settings()
+        self.show_error(error)
+        try:
+            if error:
+                show_if(False, self.body)
+            elif value is not None:
+                self._fill(lambda: self.draw(value))
+        finally:
+            self.revision += 1
 
     def _fill(self, draw: Callable[[], object]) -> None:
         drawn = False
@@ -84,130 +200,13 @@ class Panel(Form):
                 drawn = True
         finally:
             show_if(drawn, self.body)
-            self.revision += 1
-
-    def _fail(self, error: Exception) -> None:
-        show_if(False, self.body)
-        self.show_error(error)
-        self.revision += 1
-
-    def _is_stale(self) -> bool:
-        return bool(self.analysis.job.progress) and not self.can_draw(self.analysis.outcome)
-
-    def _dim(self, _: object = None) -> None:
-        """What was drawn for earlier settings fades, and takes no clicks, until it is replaced."""
-        set_class(self.body, "rw-stale", stale := self._is_stale())
-        if stale:
-            self.show_error(None)
-            self.revision += 1
 
     def close(self) -> None:
         if self.comm is not None:
-            self.analysis.unobserve(self._follow, "outcome")
-            self.analysis.job.unobserve(self._dim, "progress")
-            if self._alone:
-                self.analysis.close()
-        super().close()
-
-
-class WorkPanel(Panel):
-    """A panel with a computation of its own, which runs in the background.
-
-    `request` says what the work depends on, and it runs again whenever that changes. A subclass
-    places `self.job_bar` among its parts, and calls `refresh` when one of its controls moves.
-    """
-
-    def __init__(self, *args: Any, **options: Any) -> None:
-        self.job = Job(self._deliver)
-        self.job_bar = JobBar(self.job)
-        self._asked: Hashable = None
-        self._value: Any = None
-        self._error: Exception | None = None
-        super().__init__(*args, **options)
-        self.job.observe(self._dim, "progress")
-        self.job.observe(self._forget_error, "cancelled")
-
-    def request(self, outcome: Outcome) -> Hashable:
-        """The arguments of `compute`, read from the outcome and the controls."""
-        return outcome.design
-
-    def compute(self, request: Any, watch: Watch) -> Any:
-        """Call the core. This runs on a worker thread, so it must not touch a widget."""
-        raise NotImplementedError
-
-    def draw_result(self, result: Any) -> None:
-        """Draw what `compute` gave, or has so far."""
-        raise NotImplementedError
-
-    @property
-    def result(self) -> Any:
-        """What `compute` gave for the current settings. It waits for running work."""
-        self.analysis.job.wait()
-        with LOCK:
-            outcome = self.analysis.outcome
-            if outcome.error and not self.can_draw(outcome):
-                raise outcome.error
-            self._ask(outcome)
-        self.job.wait()
-        if self._error:
-            raise self._error
-        return self._value
-
-    @property
-    def shown(self) -> Any:
-        return self._value
-
-    @property
-    def shown_model(self) -> Model | None:
-        return None
-
-    def settle(self) -> None:
-        super().settle()
-        self.job.wait(SETTLE)
-
-    def refresh(self) -> None:
-        self._follow()
-
-    def can_draw(self, outcome: Outcome) -> bool:
-        return outcome.design is not None
-
-    def _follow(self, _: object = None) -> None:
-        with LOCK:
-            outcome = self.analysis.outcome
-            if not self.can_draw(outcome):
-                self.job.abandon()
-                self._asked = self._value = self._error = None
-                super()._follow()
-            elif self.active and not self._ask(outcome):
-                self._show()
-
-    def _ask(self, outcome: Outcome) -> bool:
-        """Start the work, unless it was started for the same request."""
-        if (request := self.request(outcome)) == self._asked:
-            return False
-        self._asked, self._value, self._error = request, None, None
-        self.job.start(lambda watch: self.compute(request, watch))
-        return True
-
-    def _forget_error(self, change: t.Bunch) -> None:
-        if not change.new:  # The work that was cancelled is running again.
-            self._error = None
-
-    def _deliver(self, value: Any, error: Exception | None) -> None:
-        self._value, self._error = value, error
-        self._show()
-
-    def _show(self) -> None:
-        if self._error:
-            self._fail(self._error)
-        elif self._value is not None:
-            self._fill(lambda: self.draw_result(self._value))
-        self._dim()
-
-    def _is_stale(self) -> bool:
-        waiting = bool(self.job.progress) and self._value is None and self._error is None
-        return waiting or super()._is_stale()
-
-    def close(self) -> None:
-        self.job.abandon()
+            with LOCK:
+                self.analysis.unobserve(self._follow, "revision")
+                if self._computes:
+                    self.work.forget()
+                if self._alone:
+                    self.analysis.close()
         super().close()

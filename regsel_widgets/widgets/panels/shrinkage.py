@@ -6,37 +6,35 @@ from typing import Any
 import ipywidgets as w
 import numpy as np
 
-from regsel_widgets.charts.shrinkage import Shrinkage
+from regsel_widgets.analyses.model import Model, Ridge
+from regsel_widgets.analyses.selection import fit
 from regsel_widgets.core.arrays import Floats
-from regsel_widgets.core.design import Design
-from regsel_widgets.core.display import table_html
-from regsel_widgets.core.estimators.fit import ESTIMATORS, fit_terms
-from regsel_widgets.core.estimators.model import Model
-from regsel_widgets.core.estimators.ridge import Ridge
-from regsel_widgets.core.spec import Name, Pairs
+from regsel_widgets.core.estimators import ESTIMATORS
 from regsel_widgets.core.watch import Watch
 from regsel_widgets.errors import InputError
 from regsel_widgets.export.code import code
-from regsel_widgets.state.analysis import Outcome
+from regsel_widgets.formatting import table_html
+from regsel_widgets.pages import descriptions
+from regsel_widgets.pages.model import quality
+from regsel_widgets.pages.shrinkage import Shrinkage, shrinkage_of
+from regsel_widgets.state.settings import ShrinkageSettings
 from regsel_widgets.widgets.chart_view import ChartView
-from regsel_widgets.widgets.controls import field, menu, sized, switch, typed_number
+from regsel_widgets.widgets.controls import JobBar, field, menu, sized, switch, typed_number
 from regsel_widgets.widgets.criterion_chooser import CostChooser
-from regsel_widgets.widgets.panels.panel import WorkPanel
+from regsel_widgets.widgets.panels.panel import Panel
+from regsel_widgets.widgets.parts import Text, button, columns, row, show_if
 from regsel_widgets.widgets.texts import Equation, Folded
-from regsel_widgets.widgets.view import Text, button, columns, row, show_if
 
-METHODS = ("ridge", "generalized_ridge", "pcr", "svr", "huber")
+METHODS = tuple(ShrinkageSettings.choices["estimator"])
 SLIDERS = {"r": "r", "components": "Components", "epsilon": "ε"}
 
-Request = tuple[Design, tuple[Name, ...] | None, str, Pairs]
 
+class ShrinkagePanel(Panel):
+    """`result` and `model` are the fit on show, and `code` repeats it."""
 
-class ShrinkagePanel(WorkPanel):
-    """`model` is the fit on show, and `code` repeats it."""
+    section = "shrinkage"
 
     def build(self) -> list[w.Widget]:
-        self._by_hand: dict[str, Any] = {}  # The options that the user has taken from their rules.
-        self._choice = self.analysis.table.choice
         self.method = switch([(ESTIMATORS[name].label, name) for name in METHODS])
         self.scope = menu("Fit", [("all predictors", False), ("the chosen subset", True)], 150)
         # Sliders count whole steps, since a browser would round any other value and send it back.
@@ -48,7 +46,7 @@ class ShrinkagePanel(WorkPanel):
         self.fields = {name: field("", width=90) for name in SLIDERS}
         self.cost = CostChooser()
         self.resets = {
-            "hkb": self._reset("Hoerl-Kennard-Baldwin", "r", None),
+            "hkb": self._reset("Hoerl-Kennard-Baldwin", "r", "hkb"),
             "gcv": self._reset("GCV", "r", "gcv"),
             "components": self._reset("Cross-validated", "components", None),
             "epsilon": self._reset("Desai's ε", "epsilon", None),
@@ -56,10 +54,10 @@ class ShrinkagePanel(WorkPanel):
         for name in SLIDERS:
             self.on_edit(self.sliders[name], partial(self._slide, name))
             self.on_edit(self.fields[name], partial(self._type, name))
-        for control in (self.method, self.scope):
-            self.on_edit(control, lambda _: self.refresh())
+        self.bind(self.method, "estimator")
+        self.bind(self.scope, "chosen_subset")
         for trait in ("C", "gamma"):
-            self.on_edit(self.cost, lambda _: self.refresh(), trait)
+            self.bind(self.cost, trait, trait)
         tuning = {name: (self.sliders[name], self.fields[name]) for name in SLIDERS}
         self._tools = {
             "ridge": row(*tuning["r"], self.resets["hkb"], self.resets["gcv"]),
@@ -78,9 +76,8 @@ class ShrinkagePanel(WorkPanel):
             columns(self.table, w.VBox([self.equation, self.quality])),
             self.notes,
         ]
-        self._show_tools()
         controls = [row(self.method, self.scope), self.help, *self._tools.values()]
-        return [*controls, self.job_bar, self.message, self.body]
+        return [*controls, JobBar(self.analysis.search.job), self.job_bar, self.message, self.body]
 
     def _reset(self, label: str, option: str, rule: str | None) -> w.Button:
         reset = button(label, f"Let this rule choose {option}")
@@ -95,73 +92,66 @@ class ShrinkagePanel(WorkPanel):
         self._set(option, typed_number(SLIDERS[option], text))
 
     def _set(self, option: str, value: object) -> None:
-        self._by_hand[option] = value
-        self.refresh()
+        self.update(**{option: "hkb" if option == "r" and value is None else value})
 
-    def refresh(self) -> None:
-        self._show_tools()
-        super().refresh()
-
-    def _show_tools(self) -> None:
-        estimator = ESTIMATORS[self.method.value]
+    def show_settings(self) -> None:
+        super().show_settings()
         for name, tools in self._tools.items():
-            show_if(name == self.method.value, tools)
-        self.help.show(estimator.formula, lead=estimator.help)
-
-    def can_draw(self, outcome: Outcome) -> bool:
-        return (outcome.result if self.scope.value else outcome.design) is not None
-
-    def request(self, outcome: Outcome) -> Request:
-        design, method = outcome.design, self.method.value
-        assert design
-        terms = design.names_in(outcome.subset) if self.scope.value else None
-        earlier, self._choice = self._choice, self.analysis.table.choice
-        assert earlier and self._choice
-        if not self._choice.same_response(earlier):  # ε and C are in the response's units.
-            self._by_hand["epsilon"] = None
-            if not isinstance(self.cost.C, str):
-                with self.mirroring():
-                    self.cost.C = "quartile"
-        given = dict(self._by_hand)
-        if given.get("components"):
-            width = design.columns if terms is None else design.columns_of(outcome.subset)
-            given["components"] = min(given["components"], len(width))
-        given["C"] = None if self.cost.C == "quartile" else self.cost.C
-        given["gamma"] = self.cost.gamma if self.cost.C == "percentile" else None
-        known = ESTIMATORS[method].options
-        return (
-            design,
-            terms,
-            method,
-            tuple((k, given[k]) for k in known if given.get(k) is not None),
-        )
-
-    def compute(self, request: Request, watch: Watch) -> Shrinkage:
-        design, terms, method, options = request
-        if terms == ():
-            raise InputError("The intercept alone has nothing to shrink. Fit all predictors.")
-        watch.announce(f"Fitting: {ESTIMATORS[method].label.lower()}")
-        return Shrinkage.of(fit_terms(design, terms, method, **dict(options)))
+            show_if(name == self.settings.estimator, tools)
+        lead, formula = descriptions.ESTIMATORS[self.settings.estimator]
+        self.help.show(formula, lead=lead)
 
     @property
-    def shown(self) -> Model | None:
-        return self._value and self._value.model
+    def needs_search(self) -> bool:
+        return bool(self.settings.chosen_subset)
 
-    def draw_result(self, result: Shrinkage) -> None:
+    def request(self) -> tuple[Any, ...]:
+        settings, table, subset = self.settings, self.analysis.store.table, self.analysis.subset
+        options = settings.keywords("estimator", *ESTIMATORS[settings.estimator].options)
+        if settings.C != "percentile":
+            options.pop("gamma", None)
+        if settings.chosen_subset and subset is not None:
+            options["terms"] = table.frame.design.names_in(subset)
+        return table, options | {"estimator": settings.estimator}
+
+    def compute(self, request: Any, watch: Watch) -> Shrinkage:
+        (table, options), design = request, request[0].frame.design
+        if isinstance(components := options.get("components"), int):
+            width = len(design.columns_of(design.subset(options.get("terms"))))
+            options = options | {"components": min(components, width)}
+        watch.announce(f"Fitting: {ESTIMATORS[options['estimator']].label.lower()}")
+        if options.get("terms") == () or not (
+            found := shrinkage_of(fit.on(table, watch, **options))
+        ):
+            raise InputError("The intercept alone has nothing to shrink. Fit all predictors.")
+        return found
+
+    @property
+    def result(self) -> Model:
+        model: Model = self.wait().model
+        return model
+
+    model = result
+
+    @property
+    def shown(self) -> tuple[Model | None, Model | None]:
+        return (model := self.work.value and self.work.value.model), model
+
+    def draw(self, result: Shrinkage) -> None:
         model = result.model
         self._mirror(result)
         self.main.show(result.charts[0])
         self.side.show(result.charts[1])
         self.verdict.show(" ".join(result.sentences).strip())
         self.equation.show_terms(model.equation)
-        self.quality.show(model.quality)
+        self.quality.show(quality(model))
         self.table.value = table_html(result.table, most=len(result.table))
         self.notes.show(*model.notes)
 
     def _mirror(self, result: Shrinkage) -> None:
         """Put the controls where the fit is."""
         model = result.model
-        for name in set(SLIDERS) & set(ESTIMATORS[model.spec.estimator].options):
+        for name in set(SLIDERS) & set(ESTIMATORS[model.procedure.estimator].options):
             value, slider, self._stops[name] = (
                 getattr(model, name),
                 self.sliders[name],
@@ -171,17 +161,13 @@ class ShrinkagePanel(WorkPanel):
                 slider.max = len(result.stops) - 1
                 slider.value = int(np.abs(result.stops - value).argmin())
             self.fields[name].value = f"{value:.4g}"
-        in_force = {name for name in ("components", "epsilon") if self._by_hand.get(name) is None}
+        in_force = {
+            name for name in ("components", "epsilon") if getattr(self.settings, name) is None
+        }
         in_force.add(model.rule if isinstance(model, Ridge) else "")
         for name, reset in self.resets.items():
             reset.icon = "check" * (name in in_force)
 
     @property
-    def model(self) -> Model:
-        """It waits for a fit that is running."""
-        model: Model = self.result.model
-        return model
-
-    @property
     def code(self) -> str:
-        return code(self.model)
+        return code(self.result)

@@ -1,35 +1,41 @@
 """A stepwise search, one step at a time, with its path on the Cp plot."""
 
-from dataclasses import replace
 from typing import Any
 
 import ipywidgets as w
 
-from regsel_widgets.charts.stepwise import (
+from regsel_widgets.analyses.procedures import step_criteria
+from regsel_widgets.analyses.stepwise import Stepwise, stepwise
+from regsel_widgets.core.criteria import CRITERIA
+from regsel_widgets.core.search.stepwise import default_alpha_remove
+from regsel_widgets.core.watch import Watch
+from regsel_widgets.formatting import table_html
+from regsel_widgets.pages.stepwise import (
     FORMULAS,
     PathCharts,
     candidates_table,
     coefficients_table,
+    path_on_cp_plot,
     step_sentence,
 )
-from regsel_widgets.core.display import table_html
-from regsel_widgets.core.search.criteria import CRITERIA
-from regsel_widgets.core.search.stepwise import STEP_CRITERIA, Steps, Stepwise, step_through
-from regsel_widgets.core.watch import Watch
-from regsel_widgets.state.analysis import Outcome
+from regsel_widgets.state.jobs import Computation
 from regsel_widgets.widgets.chart_view import ChartView
 from regsel_widgets.widgets.controls import menu, sized, switch
-from regsel_widgets.widgets.panels.panel import WorkPanel
+from regsel_widgets.widgets.panels.panel import SETTLE, Panel
+from regsel_widgets.widgets.parts import Text, button, columns, row, show_if
 from regsel_widgets.widgets.texts import Folded
-from regsel_widgets.widgets.view import Text, button, columns, row, show_if
 
 
-class StepwisePanel(WorkPanel):
+class StepwisePanel(Panel):
     """`result` is what `stepwise` gives for the controls, and `step` is the slider through it."""
 
+    section = "stepwise"
+
     def build(self) -> list[w.Widget]:
-        self._drawn: Stepwise | None = None
-        self._path: PathCharts | None = None
+        self._path = (
+            Computation()
+        )  # The Cp plot behind the steps, which `result` does not wait for.
+        self._path.observe(lambda _: self.redraw(), "revision")
         controls = self._build_controls()
         self.verdict, self.notes = Text(style="callout"), Text(style="quiet")
         self.step = w.IntSlider(1, min=1, max=1, readout=False, layout={"width": "180px"})
@@ -41,16 +47,16 @@ class StepwisePanel(WorkPanel):
         self.use = button("Use this model", "Pick it in the Subsets tab", icon="check")
         self.on(self.back, lambda: setattr(self.step, "value", self.step.value - 1))
         self.on(self.next, lambda: setattr(self.step, "value", self.step.value + 1))
-        self.on(self.use, lambda: self.analysis.pick(self._value.model(self._shown).terms))
-        for control in (self.step, self.zoom):
-            self.on_edit(control, lambda _: self.refresh())
+        self.on(self.use, lambda: self.analysis.pick(self.result.model(self._shown).terms))
+        self.on_edit(self.step, lambda step: self.update(step=step))
+        self.bind(self.zoom, "zoom")
         self.plot = ChartView(320, on_click=self._clicked)
         self.sentence = Text(style="heading")
         self.candidates, self.coefficients = (w.HTML(_dom_classes=["rw-scroll"]) for _ in range(2))
         self.candidates.layout.max_height = "215px"
         self._plot_box = w.VBox([self.plot, self.zoom])
         tables = [
-            Text("The moves weighed", style="quiet"),
+            Text("The moves compared", style="quiet"),
             self.candidates,
             Text("The model after this step", style="quiet"),
             self.coefficients,
@@ -69,45 +75,49 @@ class StepwisePanel(WorkPanel):
         self.direction = switch(
             [("Forward", "forward"), ("Backward", "backward"), ("Both ways", "both")], value="both"
         )
-        rules = [("p-value", ""), *((CRITERIA[name].label, name) for name in STEP_CRITERIA)]
+        rules = [("p-value", None), *((CRITERIA[name].label, name) for name in step_criteria())]
         self.criterion = menu("Step by", rules, 115)
         self.alpha_enter, self.alpha_remove = (
-            w.FloatText(value, step=0.01, description=label, **sized(label, 65))
-            for label, value in [
-                ("Enter at p ≤", Steps.alpha_enter),
-                ("Remove at p >", Steps().removal),
-            ]
+            w.FloatText(step=0.01, description=label, **sized(label, 65))
+            for label in ("Enter at p ≤", "Remove at p >")
         )
-        self.on_edit(self.direction, self._turn)
-        for control in (self.criterion, self.alpha_enter, self.alpha_remove):
-            self.on_edit(control, lambda _: self.refresh())
-        self._direction = self.direction.value
+        for name in ("direction", "criterion", "alpha_enter"):
+            self.bind(getattr(self, name), name)
+        self.on_edit(self.alpha_remove, lambda level: self.update(alpha_remove=level))
         return row(self.direction, self.criterion, self.alpha_enter, self.alpha_remove)
 
-    def _turn(self, direction: str) -> None:
-        """The level for removal follows the direction's default, unless the user has set it."""
-        if self.alpha_remove.value == Steps(self._direction).removal:
-            with self.mirroring():
-                self.alpha_remove.value = Steps(direction).removal
-        self._direction = direction
-        self.refresh()
+    def normalised(self, changes: dict[str, Any]) -> dict[str, Any]:
+        """A new search is shown at its end."""
+        return {"step": None} | changes if changes.keys() - {"zoom"} else changes
 
-    def request(self, outcome: Outcome) -> tuple[Any, ...]:
-        direction, criterion = self.direction.value, self.criterion.value or None
-        enters, removes = (
-            not criterion and direction != other for other in ("backward", "forward")
+    @property
+    def _levels(self) -> list[str]:
+        """Those that apply to this direction and rule."""
+        unused = {"forward": "alpha_remove", "backward": "alpha_enter"}.get(self.settings.direction)
+        levels = () if self.settings.criterion else ("alpha_enter", "alpha_remove")
+        return [name for name in levels if name != unused]
+
+    def show_settings(self) -> None:
+        super().show_settings()
+        settings = self.settings
+        usual = default_alpha_remove(settings.direction, settings.alpha_enter)
+        self.alpha_remove.value = usual if settings.alpha_remove is None else settings.alpha_remove
+        for name in ("alpha_enter", "alpha_remove"):
+            show_if(name in self._levels, getattr(self, name))
+
+    def request(self) -> tuple[Any, ...]:
+        store, options = (
+            self.analysis.store,
+            self.settings.keywords("direction", "criterion", *self._levels),
         )
-        show_if(enters, self.alpha_enter)
-        show_if(removes, self.alpha_remove)
-        enter = self.alpha_enter.value if enters else Steps.alpha_enter
-        remove = self.alpha_remove.value if removes else None
-        choice = self.analysis.table.choice
-        return outcome.design, direction, enter, remove, criterion, choice and choice.include
+        return store.table, options | {"include": [*store.settings.include] or None}
 
     def compute(self, request: Any, watch: Watch) -> Stepwise:
-        steps = Steps(*request[1:])
-        usual = replace(steps, alpha_remove=None)  # Generated code need not spell out a default.
-        return step_through(request[0], usual if usual.removal == steps.removal else steps, watch)
+        return stepwise.on(request[0], watch, **request[1])
+
+    def settle(self, seconds: float = SETTLE) -> None:
+        super().settle(seconds)
+        self._path.job.wait(seconds)
 
     @property
     def _shown(self) -> int:
@@ -118,24 +128,31 @@ class StepwisePanel(WorkPanel):
         if key == "steps":
             self.step.value = step
 
-    def draw_result(self, result: Stepwise) -> None:
-        if result is not self._drawn:
-            self.step.max = len(result.moves) + 1
-            self._drawn, self.step.value = result, self.step.max
-            self.notes.show(*result.best.notes)
-        step, outcome = self.step.value, self.analysis.outcome
+    def draw(self, result: Stepwise) -> None:
+        options, earlier = (
+            self.analysis.store.settings.search.in_force(),
+            self.analysis.search.value,
+        )
+        self._path.ask(
+            (result, options), lambda _, watch: path_on_cp_plot(result, options, watch, earlier)
+        )
+        self.step.max = result.n_steps + 1
+        self.step.value = step = min(self.settings.step or self.step.max, self.step.max)
         self.back.disabled, self.next.disabled = step == 1, step == self.step.max
         self.sentence.show(step_sentence(result, step))
-        self.candidates.value = table_html(candidates_table(result, step), index=False)
+        self.candidates.value = table_html(candidates_table(result, step))
         self.coefficients.value = table_html(coefficients_table(result, self._shown))
-        search, path = outcome.result, self._path
-        show_if(search, self._plot_box)
-        show_if(search and not self._alone, self.use)
-        if not search:
-            self.verdict.show(result.verdict)
-            return
-        if not path or path.steps is not result or path.search is not search:
-            path = self._path = PathCharts(result, search)
-        self.verdict.show(f"{result.verdict} {path.sentence}")
-        self.plot.show(path.plot(self._shown, self.zoom.value))
-        self.use.disabled = bool((outcome.subset == result.path[self._shown]).all())
+        self.notes.show(*result.best.notes)
+        show_if(not self._alone, self.use)
+        self.use.disabled = self.analysis.is_selected(result.path[self._shown])
+        if self._path.error:
+            raise self._path.error
+        path: PathCharts | None = self._path.value
+        self.verdict.show(" ".join([*result.verdict, *([path.sentence] if path else [])]))
+        show_if(path, self._plot_box)
+        if path:
+            self.plot.show(path.plot(self._shown, self.settings.zoom))
+
+    def close(self) -> None:
+        self._path.forget()
+        super().close()

@@ -5,19 +5,23 @@ from html import escape
 import ipywidgets as w
 import numpy as np
 
-from regsel_widgets.charts.subsets import picked_sentence
+from regsel_widgets.analyses.model import Model
+from regsel_widgets.analyses.subsets import Subsets
 from regsel_widgets.core.design import Design
 from regsel_widgets.errors import InputError
-from regsel_widgets.state.analysis import Outcome
 from regsel_widgets.widgets.chart_view import ChartView
 from regsel_widgets.widgets.controls import as_label, offer
 from regsel_widgets.widgets.cp_plot import CpPlot
 from regsel_widgets.widgets.model_view import ModelView
 from regsel_widgets.widgets.panels.panel import Panel
-from regsel_widgets.widgets.view import Text, button, columns, row, show_if
+from regsel_widgets.widgets.parts import Text, button, columns, row, show_if
 
 
 class SubsetsPanel(Panel):
+    """`result` is what `best_subsets` gives, and `model` the selected Model."""
+
+    section = "subsets"
+
     def build(self) -> list[w.Widget]:
         self.verdict, self.notes = Text(style="callout"), Text(style="quiet")
         self.plot = CpPlot()
@@ -35,6 +39,9 @@ class SubsetsPanel(Panel):
         self.on(self.back, lambda: self.analysis.pick(None))
         self.on_edit(self.table, self.plot.select_row)
         self.on_edit(self.plot, self.analysis.pick, "selected")
+        self.bind(self.plot, "zoom", "zoom")
+        self.on_edit(self.model_view.page, lambda page: self.update(page=page))
+        self.on_edit(self.model_view.term, lambda at: self.update(added_variable=at))
         listing = [Text("The subsets", style="heading"), self.heading, self.table]
         by_hand = [
             Text("Or tick any subset", style="heading"),
@@ -48,57 +55,63 @@ class SubsetsPanel(Panel):
             columns(self.grid, w.VBox([*listing, *by_hand], layout={"flex": "1 1 420px"})),
             self.notes,
         ]
-        return [self.body]
+        return [self.job_bar, self.body]
 
-    def draw(self, outcome: Outcome) -> None:
-        result = outcome.result
-        assert result
-        self.plot.show(result, outcome.picked)
-        charts, spot = self.plot.charts, self.plot.spot
-        assert charts and spot
-        picked = outcome.picked is not None
-        self.verdict.show(picked_sentence(result, spot) if picked else " ".join(result.verdict))
-        self.model_view.model = outcome.model
-        grid = charts.grid(spot)
+    @property
+    def model(self) -> Model | None:
+        return self.presented()[1]
+
+    def draw(self, result: Subsets) -> None:
+        picked, view = self.analysis.picked, self.model_view
+        self.plot.show(result, picked)
+        page, point = self.plot.page, self.plot.point
+        assert page and point
+        self.verdict.show(" ".join(page.verdict) if picked is None else page.picked_sentence(point))
+        view.model = self.analysis.model
+        for control, value in [
+            (view.page, self.settings.page),
+            (view.term, self.settings.added_variable),
+        ]:
+            if value in dict(control.options).values():
+                control.value = value
+        grid = page.grid(point)
         self.grid.height = int(np.clip(20 * len(grid.y.ticks or ()), 110, 640))
         self.grid.show(grid)
-        heading, lines = charts.lines()
+        heading, lines = page.lines()
         self.heading.value = f"<pre>{escape(heading)}</pre>"
         offer(
             self.table,
             [(text.replace(" ", "\N{NO-BREAK SPACE}"), at) for text, at in lines],
-            spot.row,
+            point.row,
         )
-        self._draw_ticks(result.design, spot.subset)
+        self._draw_ticks(result.frame.design, point.subset)
         self.refusal.show()
-        show_if(picked, self.back)
+        show_if(picked is not None, self.back)
         self.notes.show(*result.notes)
 
     def _draw_ticks(self, design: Design, subset: np.ndarray) -> None:
-        for term in range(len(self.ticks), len(design.terms)):
+        for term in range(len(self.ticks), len(design.names)):
             self.ticks.append(w.Checkbox(indent=False, **self._tick_look))
             self.on_edit(self.ticks[-1], lambda on, term=term: self._tick(term, on))  # type: ignore[misc]
         for tick, name, held in zip(self.ticks, design.names, subset.tolist(), strict=False):
             tick.description, tick.value = as_label(name), held
-        self._tick_row.children = self.ticks[: len(design.terms)]
+        self._tick_row.children = self.ticks[: len(design.names)]
 
     def _tick(self, term: int, on: bool) -> None:
-        outcome = self.analysis.outcome
-        if outcome.result is None:
+        if (subset := self.analysis.subset) is None:
             return
-        design, subset = outcome.result.design, outcome.subset
+        design = self.analysis.store.table.frame.design
         wanted = subset | design.needs[term] if on else subset & ~design.needs[:, term]
         try:
             self.analysis.pick(design.names_in(wanted))
         except InputError as error:
-            self.refusal.show(str(error))
-        finally:
+            self.refusal.show(error.note)
             with self.mirroring():
-                self._draw_ticks(design, self.analysis.outcome.subset)
+                self._draw_ticks(design, subset)
 
     def _toggle_row(self, position: int) -> None:
         with self.guard():
-            self.analysis.table.toggle_row(position)
+            self.analysis.columns.toggle_row(position)
 
     def close(self) -> None:
         self._tick_row.children = self.ticks

@@ -5,10 +5,10 @@ from typing import Any
 
 from regsel_widgets.data.read import SUFFIXES, read_table
 from regsel_widgets.errors import InputError
-from regsel_widgets.state.table import TableState
+from regsel_widgets.state.columns import Columns
 from regsel_widgets.widgets.controls import Form, field, menu, offer
+from regsel_widgets.widgets.parts import button, row, show_if
 from regsel_widgets.widgets.transfer import FilePicker
-from regsel_widgets.widgets.view import button, row, show_if
 
 _SEPARATORS = {
     ",": "comma",
@@ -21,12 +21,12 @@ _SEPARATORS = {
 
 
 class FileSection(Form):
-    def __init__(self, table: TableState) -> None:
+    def __init__(self, table: Columns) -> None:
         super().__init__()
         self.table = table
-        self._source: Any = table.data.attrs.get("source")
-        self._options: dict[str, Any] = dict(table.data.attrs.get("options", {}))
-        self._read = table.data if self._source else None
+        self._source: Any = table.store.source.attrs.get("source")
+        self._options: dict[str, Any] = dict(table.store.source.attrs.get("options", {}))
+        self._read = table.store.source if self._source else None
         self.again = button(
             "Read again", "Read the file again, detecting everything afresh", icon="refresh"
         )
@@ -47,18 +47,18 @@ class FileSection(Form):
 
     def read(self, source: Any, **options: Any) -> None:
         """Read a file. If it is the one on show and keeps its columns, the settings stay."""
-        same = source is self._source and self._read is self.table.data
+        same = source is self._source and self._read is self.table.store.source
         self._source, self._options = source, options
         try:
             data = self._read = read_table(source, **options)
         except InputError:
             self._mirror({})
             raise
-        if same and data.columns.equals(self.table.data.columns):
-            rows = self.table.drop_rows if len(data) == len(self.table.data) else ()
-            self.table.edit(data=data, drop_rows=rows)
+        if same and data.columns.equals(self.table.store.source.columns):
+            rows = self.table.spec.drop_rows if len(data) == len(self.table.store.source) else ()
+            self.table.store.edit_table(data, drop_rows=rows)
         else:
-            self.table.load(data)
+            self.table.store.load(data)
 
     def _override(self, name: str, value: Any) -> None:
         if name == "header":
@@ -73,13 +73,13 @@ class FileSection(Form):
         self.read(self._source, **kept | {name: value})
 
     def refresh(self) -> None:
-        if self._read is not self.table.data:
+        if self._read is not self.table.store.source:
             self._source = None
             with self.mirroring():
                 self.picker.path.value = ""
         nearby = (path.name for path in Path().iterdir() if path.suffix.lower() in SUFFIXES)
         self.picker.path.options = sorted(nearby)[:500]
-        self._mirror(self.table.data.attrs.get("detected", {}))
+        self._mirror(self.table.store.source.attrs.get("detected", {}))
 
     def _mirror(self, detected: dict[str, Any]) -> None:
         """Show what was detected. After a failure nothing was, and every option is on offer."""

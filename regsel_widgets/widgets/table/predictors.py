@@ -4,12 +4,12 @@ from html import escape
 
 import ipywidgets as w
 
-from regsel_widgets.core.design.columns import describe, kind_of
-from regsel_widgets.core.design.terms import TRANSFORMS
-from regsel_widgets.core.spec import Name
-from regsel_widgets.state.table import TableState
+from regsel_widgets.core.arrays import Name
+from regsel_widgets.design.columns import describe, kind_of
+from regsel_widgets.design.terms import TRANSFORMS
+from regsel_widgets.state.columns import Columns
 from regsel_widgets.widgets.controls import Form, menu, offer, switch
-from regsel_widgets.widgets.view import Text, button, row, show_if
+from regsel_widgets.widgets.parts import Text, button, row, show_if
 
 _PAGE = 20
 _ROLES = {
@@ -33,7 +33,7 @@ class _Line(w.HBox):
 
 
 class PredictorSection(Form):
-    def __init__(self, table: TableState) -> None:
+    def __init__(self, table: Columns) -> None:
         super().__init__()
         self.table = table
         self.lines: list[_Line] = []
@@ -44,8 +44,8 @@ class PredictorSection(Form):
             "The formula names the predictors. Choose a column as the response to edit them here."
         )
         self.on_edit(self.page, lambda _: self.refresh())
-        self.on(self.all_free, lambda: table.edit(predictors=None, include=()))
-        self.on(self.all_out, lambda: table.edit(predictors=(), include=()))
+        self.on(self.all_free, lambda: table.store.edit_table(predictors=None, include=()))
+        self.on(self.all_out, lambda: table.store.edit_table(predictors=(), include=()))
         hint = Text(
             "Free: the search decides. In: forced into every subset. Out: left out.", style="quiet"
         )
@@ -77,7 +77,7 @@ class PredictorSection(Form):
         return line
 
     def _fill(self, line: _Line, name: Name) -> None:
-        column = self.table.snapshot[name]
+        column = self.table.data[name]
         missing = int(column.isna().sum())
         about = (self.table.why_out(name) or describe(column)) + f", {missing:,} missing" * bool(
             missing

@@ -5,9 +5,10 @@ from html import escape
 import ipywidgets as w
 import pandas as pd
 
-from regsel_widgets.core.design.columns import describe
-from regsel_widgets.state.table import TableState
-from regsel_widgets.widgets.view import Text, View
+from regsel_widgets.design.columns import describe
+from regsel_widgets.state.columns import Columns
+from regsel_widgets.widgets.parts import Text
+from regsel_widgets.widgets.view import View
 
 _ROWS, _COLUMNS = 6, 100
 _DETECTED = {
@@ -20,7 +21,7 @@ _DETECTED = {
 
 
 class PreviewSection(View):
-    def __init__(self, table: TableState) -> None:
+    def __init__(self, table: Columns) -> None:
         super().__init__()
         self.table, self._shown = table, None
         self.about, self.notes = Text(), Text(style="quiet")
@@ -28,7 +29,7 @@ class PreviewSection(View):
         self.arrange(self.about, self.cells, self.notes)
 
     def refresh(self) -> None:
-        data = self.table.snapshot
+        data = self.table.data
         if data is self._shown:
             return
         self._shown, attrs = data, data.attrs

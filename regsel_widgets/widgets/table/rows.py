@@ -5,18 +5,18 @@ from typing import Any
 import ipywidgets as w
 import pandas as pd
 
-from regsel_widgets.core.design.columns import MOST_LEVELS, levels_of
-from regsel_widgets.core.spec import names
+from regsel_widgets.design.columns import MOST_LEVELS, levels_of
+from regsel_widgets.design.spec import names
 from regsel_widgets.errors import InputError
-from regsel_widgets.state.table import TableState
+from regsel_widgets.state.columns import Columns
 from regsel_widgets.widgets.controls import Form, field, menu, named, offer, typed_number
-from regsel_widgets.widgets.view import Text, button, row, show_if
+from regsel_widgets.widgets.parts import Text, button, row, show_if
 
 _NONE = [("none", None)]
 
 
 class RowSection(Form):
-    def __init__(self, table: TableState) -> None:
+    def __init__(self, table: Columns) -> None:
         super().__init__()
         self.table = table
         self.column = menu("Keep rows by")
@@ -30,7 +30,7 @@ class RowSection(Form):
         for end in (self.low, self.high):
             self.on_edit(end, lambda _: self._set(self._range()))
         self.on_edit(self.levels, lambda levels: self._set(list(levels) or None))
-        self.on(self.clear, lambda: table.edit(where={}))
+        self.on(self.clear, lambda: table.store.edit_table(where={}))
         self.on_edit(self.weights, lambda name: table.assign("weights", name))
         self.on_edit(self.groups, lambda name: table.assign("groups", name))
         self.arrange(
@@ -39,23 +39,23 @@ class RowSection(Form):
         )
 
     def refresh(self) -> None:
-        table, columns = self.table, self.table.snapshot.columns
-        others = named(name for name in columns if name != table.response)
+        table, columns = self.table, self.table.data.columns
+        others = named(name for name in columns if name != table.spec.response)
         name = (
             self.column.value
             if self.column.value in columns
-            else next(iter(table.where or columns), None)
+            else next(iter(table.spec.where or columns), None)
         )
         with self.mirroring():
             offer(self.column, named(columns), name)
-            offer(self.weights, _NONE + others, table.weights)
-            offer(self.groups, _NONE + others, table.groups)
+            offer(self.weights, _NONE + others, table.spec.weights)
+            offer(self.groups, _NONE + others, table.spec.groups)
             if name in columns:
-                self._show_filter(table.snapshot[name], table.where.get(name))
-        show_if(table.where, self.clear)
+                self._show_filter(table.data[name], table.spec.where.get(name))
+        show_if(table.spec.where, self.clear)
 
     def _show_filter(self, column: pd.Series, rule: Any) -> None:
-        as_levels = column.name in names(self.table.factors) or isinstance(rule, list | set)
+        as_levels = column.name in names(self.table.spec.factors) or isinstance(rule, list | set)
         ranged = column.dtype.kind in "iufM" and (isinstance(rule, tuple) or not as_levels)
         show_if(ranged, self.low, self.high)
         show_if(not ranged, self.levels)
@@ -75,7 +75,7 @@ class RowSection(Form):
         self._hint.show("Ctrl-click or ⌘-click for several.")
 
     def _range(self) -> tuple[Any, Any] | None:
-        dates = self.table.snapshot[self.column.value].dtype.kind == "M"
+        dates = self.table.data[self.column.value].dtype.kind == "M"
         low, high = (
             _typed_date(end.value) if dates else typed_number("Each end of the range", end.value)
             for end in (self.low, self.high)
@@ -83,8 +83,12 @@ class RowSection(Form):
         return None if low is None and high is None else (low, high)
 
     def _set(self, rule: Any) -> None:
-        where = {name: old for name, old in self.table.where.items() if name != self.column.value}
-        self.table.where = where if rule is None else where | {self.column.value: rule}
+        where = {
+            name: old for name, old in self.table.spec.where.items() if name != self.column.value
+        }
+        self.table.store.edit_table(
+            where=where if rule is None else where | {self.column.value: rule}
+        )
 
 
 def _typed_date(text: str) -> pd.Timestamp | None:

@@ -1,0 +1,1 @@
+"""The public analyses: each is a function, and the Result that it gives."""

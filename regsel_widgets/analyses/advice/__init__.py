@@ -1,0 +1,1 @@
+"""Checks on the nature of the data, and the selector that they call for."""

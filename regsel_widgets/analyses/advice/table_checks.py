@@ -1,0 +1,110 @@
+"""The checks that need no residuals, or have their own: rows, collinearity, leaks and order."""
+
+import numpy as np
+import pandas as pd
+
+from regsel_widgets.analyses.advice.finding import Finding
+from regsel_widgets.analyses.collinearity import Collinearity
+from regsel_widgets.analyses.notes import dependency_notes, serial_sentence
+from regsel_widgets.core.arrays import Floats
+from regsel_widgets.core.design import Design
+from regsel_widgets.design.frame import ModelFrame
+from regsel_widgets.errors import counted, listing
+from regsel_widgets.formatting import number
+
+ROWS_PER_PARAMETER, LEAST_ROWS = 3, 12
+LEAK_SHARE = 0.02  # of the response's variance, which a leak leaves unexplained at most
+LEAK_LEAD = 5  # times less than any other predictor leaves
+MOST_LEAKS = 3  # Where more predictors are that good, they merely share a trend.
+RANKED_ROWS = 5000
+
+
+def few_rows(frame: ModelFrame) -> Finding:
+    design = frame.design
+    p = design.reduction.rank if not design.reduction.saturated else len(design.columns) + 1
+    found = design.n < max(ROWS_PER_PARAMETER * p, LEAST_ROWS)
+    rows, parameters = counted(design.n, "row"), counted(p, "parameter")
+    return Finding(
+        "few_rows",
+        found,
+        f"{rows} are {'few' if found else 'enough'} for {parameters}.",
+        {"rows": design.n, "parameters": p},
+        "Another sample would often give another subset: see how stable the choice is.",
+    )
+
+
+def collinear(frame: ModelFrame) -> Finding:
+    design = frame.design
+    if design.reduction.saturated:
+        return Finding("collinearity", False, "Too few rows to judge collinearity.")
+    found = Collinearity.of(frame)
+    largest = float(found.table["vif_per_df"].to_numpy().max(initial=1))
+    if found.exact:
+        sentence = str(dependency_notes(design)[0])
+    elif found.inflated:
+        verb = "are" if len(found.inflated) > 1 else "is"
+        sentence = (
+            f"{listing(found.inflated, 4)} {verb} strongly collinear "
+            f"(largest VIF {number(largest, 3)})."
+        )
+    else:
+        sentence = f"The largest VIF is {number(largest, 3)}."
+    return Finding(
+        "collinearity",
+        bool(found.inflated),
+        sentence,
+        {"vif": largest, "terms": found.inflated, "dependencies": found.dependencies},
+        "Predictions suffer little, but read no meaning into which of them is chosen.",
+    )
+
+
+def leakage(frame: ModelFrame) -> Finding:
+    design = frame.design
+    reduction, response = design.reduction, frame.response.label
+    remedy = "If it is worked out from the response, or unknown when you predict, leave it out."
+    r2 = (reduction.r[:, -1] @ reduction.r[:, :-1]) ** 2
+    # Ranks catch a copy on another scale, such as the log, but must agree far more closely.
+    unexplained = np.clip(np.minimum(1 - r2, 10 * (1 - _rank_r2(design))), 1e-6, 1)
+    order = np.argsort(unexplained, kind="stable")
+    left = np.append(unexplained[order], 1)[: MOST_LEAKS + 1]
+    gaps = np.flatnonzero((left[:-1] <= LEAK_SHARE) & (left[1:] >= LEAK_LEAD * left[:-1]))
+    if len(gaps) and design.n > 5:
+        terms, best = design.names_at(order[: gaps[0] + 1]), float(r2[order[0]])
+        how = f"R² {best:.3f}" if best >= 1 - LEAK_SHARE else "the rows come in the same order"
+        verb = "is" if len(terms) == 1 else "are each"
+        sentence = f"{listing(terms)} {verb} nearly {response} itself ({how})."
+        return Finding("leakage", True, sentence, {"terms": terms, "r2": best}, remedy)
+    if reduction.exact_fit and not reduction.saturated:
+        terms = design.names_at(reduction.exact_fit)
+        sentence = f"{response} is an exact function of {listing(terms)}."
+        remedy = "Leave out a column that gives the response away."
+        return Finding("leakage", True, sentence, {"together": terms, "r2": 1.0}, remedy)
+    best = float(r2.max(initial=0))
+    sentence = f"No predictor stands out as a copy of {response} (largest R² {best:.3f})."
+    return Finding("leakage", False, sentence, {"r2": best})
+
+
+def _rank_r2(design: Design) -> Floats:
+    if design.n < LEAST_ROWS:  # A few rows can fall in the same order by chance.
+        return np.zeros(len(design.columns))
+    rows = slice(None, None, -(-design.n // RANKED_ROWS))
+    scores = rank_scores(np.column_stack([c[rows] for c in (*design.columns, design.y)]))
+    return np.asarray((scores[:, -1] @ scores[:, :-1]) ** 2)
+
+
+def rank_scores(columns: Floats) -> Floats:
+    """Centred ranks of unit length, whose inner products are Spearman's correlations."""
+    ranks = pd.DataFrame(columns).rank().to_numpy() - (len(columns) + 1) / 2
+    return np.asarray(ranks / np.maximum(np.linalg.norm(ranks, axis=0), 1e-12))
+
+
+def dependent_rows(frame: ModelFrame) -> Finding:
+    serial = frame.serial_dependence
+    return Finding(
+        "serial_dependence",
+        serial.found,
+        serial_sentence(serial),
+        {"correlation": serial.correlation, "p_value": serial.p_value},
+        "The rows say less than their number suggests, so every criterion keeps too many terms. "
+        "Judge a model on held-out blocks.",
+    )

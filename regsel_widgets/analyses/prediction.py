@@ -1,0 +1,81 @@
+"""Predictions for new rows, with their intervals and a flag on those that extrapolate."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regsel_widgets.analyses.failures import within_memory
+from regsel_widgets.analyses.model import LeastSquares, Predictor
+from regsel_widgets.analyses.procedures import check_values
+from regsel_widgets.core.arrays import Floats
+from regsel_widgets.design.columns import numbers
+from regsel_widgets.design.terms import Variable
+from regsel_widgets.errors import InputError
+
+COMBINATION = "this combination of values"
+
+
+@within_memory()
+def predictions(model: Predictor, new_rows: Any, level: float = 0.95) -> pd.DataFrame:
+    """For each new row: `prediction`, `lower` and `upper`, and what lies `outside` the data.
+
+    Only least squares gives the interval, which is for one new observation (of weight 1, unless
+    the rows have the weights' column) and does not allow for a selection. `outside` names the
+    predictors beyond their range in the training rows, and is empty for a row within them all.
+
+    >>> import regsel_widgets as rw
+    >>> model = rw.select(rw.load_sample("cement"), "y")
+    >>> rw.predictions(model, {"x1": [10, 30], "x2": [50, 50]})["outside"].tolist()
+    ['', 'x1']
+    """
+    check_values(level=level)
+    if not isinstance(model, Predictor):
+        raise InputError(
+            f"A {type(model).__name__} cannot predict. Give a model, such as a result's .best or "
+            "one of its .models."
+        )
+    frame, encoded = model.frame, model.frame.encode(new_rows, model.subset)
+    x = encoded.to_numpy()
+    table, outside = {"prediction": model.predict_columns(x)}, _outside(model, x)
+    if isinstance(model, LeastSquares):
+        from scipy.special import stdtrit
+
+        fit, variance = model.fit, model.fit.unit_variance(x)
+        deviation = fit.sigma * np.sqrt(1 / _weights(model, new_rows) + variance)
+        centre, reach = fit.predict(x), stdtrit(fit.residual_df, (1 + level) / 2) * deviation
+        table["lower"], table["upper"] = map(frame.original_units, (centre - reach, centre + reach))
+        # Each value can be in range while the row is further out than any that was fitted.
+        farthest = fit.unit_variance(frame.design.x[:, fit.columns]).max()
+        outside[(outside == "") & (variance > farthest * (1 + 1e-9))] = COMBINATION
+    return pd.DataFrame({**table, "outside": pd.array(outside, "str")}, encoded.index)
+
+
+def _weights(model: Predictor, new_rows: Any) -> Floats | float:
+    name = model.frame.spec.weights
+    if name is None or name not in new_rows:
+        return 1.0
+    weights = np.asarray(pd.to_numeric(pd.Series(new_rows[name]), errors="coerce"), float)
+    return np.where(weights > 0, weights, np.nan)
+
+
+def _outside(model: Predictor, x: Floats) -> np.ndarray:
+    design, names = model.frame.design, np.full(len(x), "", object)
+    columns = design.columns_of(model.subset)
+    for term in model.frame.terms_in(model.subset):
+        seen = [design.columns[column] for column in term.columns]
+        new = x[:, np.searchsorted(columns, term.columns)]
+        beyond = ((new < [c.min() for c in seen]) | (new > [c.max() for c in seen])).any(axis=1)
+        names[beyond] += np.where(names[beyond] == "", str(term.name), f", {term.name}")
+    return names
+
+
+def typical_row(model: Predictor) -> dict[Variable, Any]:
+    """For each column that the model needs: its median, or its commonest level."""
+    frame = model.frame
+    variables = dict.fromkeys(v for term in frame.terms_in(model.subset) for v in term.variables)
+    seen = {v: frame.data[v.name].iloc[frame.rows] for v in variables}
+    return {
+        v: float(np.median(numbers(column))) if v.levels is None else column.value_counts().idxmax()
+        for v, column in seen.items()
+    }

@@ -1,0 +1,1 @@
+"""How far a chosen model can be trusted: held-out error, stability and the noise check."""

@@ -1,1 +1,0 @@
-"""Results turned into what to draw and say, free of any plotting library."""

@@ -1,0 +1,1 @@
+"""What collinearity does to coefficients and to the chosen subset."""

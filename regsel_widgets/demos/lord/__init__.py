@@ -1,0 +1,1 @@
+"""Lord's paradox."""

@@ -1,0 +1,1 @@
+"""Each result as sentences, tables and charts, free of any plotting library."""
