@@ -11,11 +11,9 @@ import numpy as np
 import pandas as pd
 
 import regsel_widgets as rw
-from regsel_widgets.core.design import prepare
-from regsel_widgets.core.selectors import SELECTORS
-from regsel_widgets.core.watch import Watch
+from regsel_widgets.core.procedure import all_selectors
 from regsel_widgets.data.oilfield import TRUTH, oilfield
-from tests.core.planted import EFFECTS, FADING, KINDS, planted
+from tests.analyses.planted import EFFECTS, FADING, KINDS, planted
 
 DRAWS, NEW_ROWS = 250, 1000  # The draws are made once with clear effects, and once with fading.
 SIZES = {
@@ -51,10 +49,10 @@ def contest(condition):
     """
     errors, right = defaultdict(list), defaultdict(list)
     for data, new, truth in draws(condition):
-        design, models = prepare(data, "y"), {}
-        for name, selector in SELECTORS.items():
+        models = {}
+        for name in all_selectors():
             with suppress(rw.InputError):
-                models[name] = selector.choose(design, Watch(), 1)
+                models[name] = rw.select(data, "y", selector=name, n_jobs=1, progress=False)
         if condition in REMEDIES:
             models["remedy"] = rw.select(data, **{"response": "y"} | REMEDIES[condition])
         for name, model in models.items():

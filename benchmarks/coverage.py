@@ -5,10 +5,7 @@ import itertools
 import numpy as np
 import pandas as pd
 
-from regsel_widgets.core.design import prepare
-from regsel_widgets.core.estimators.simultaneous import simultaneous_constant
-from regsel_widgets.core.selectors import SELECTORS
-from regsel_widgets.core.watch import Watch
+import regsel_widgets as rw
 
 SAMPLES = 2000
 
@@ -33,8 +30,8 @@ def coverage(n, slopes, correlation, selector, samples, seed=0):
     x = predictors(n, len(slopes), correlation, rng)
     truth, held = x @ slopes, {"auto": 0, "classical": 0}
     for _ in range(samples):
-        design = prepare(pd.DataFrame(x).assign(y=truth + rng.standard_normal(n)), "y")
-        model = SELECTORS[selector].choose(design, Watch(), 1)
+        data = pd.DataFrame(x).assign(y=truth + rng.standard_normal(n))
+        model = rw.select(data, "y", selector=selector, progress=False)
         target = np.linalg.lstsq(np.c_[np.ones(n), x[:, model.subset]], truth)[0]
         for method in held:
             lower, upper = model.intervals(method=method).to_numpy().T
@@ -67,8 +64,8 @@ def main():
     rng = np.random.default_rng(0)
     for n, k, correlation in [(13, 4, 0.95), (24, 8, 0.8), (50, 10, 0.0), (40, 12, 0.5)]:
         x = predictors(n, k, correlation, rng) + 3
-        design = prepare(pd.DataFrame(x).assign(y=rng.standard_normal(n)), "y")
-        ours = simultaneous_constant(design, 0.95, n - k - 1)
+        frame = rw.fit(pd.DataFrame(x).assign(y=rng.standard_normal(n)), "y").frame
+        ours = frame.simultaneous_constant(0.95, n - k - 1)
         brute = brute_force_constant([np.ones((n, 1)), *np.hsplit(x, k)])
         print(
             f"{n} × {k}: constant {ours:.3f}, by brute force {brute:.3f} ({ours / brute - 1:+.1%})"

@@ -16,8 +16,8 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 import regsel_widgets as rw
-from regsel_widgets.core.methods.machines import tune
-from regsel_widgets.core.methods.network import compile_network
+from regsel_widgets.analyses.six_methods.network import compile_network
+from regsel_widgets.analyses.six_methods.svm import tune
 
 
 def table(rows, columns, noise=0.5, seed=0):

@@ -36,7 +36,7 @@ def call(name, **options):
 def panel(title):
     def run(data, _):
         bench = rw.explore(data, "y")
-        bench.model, getattr(bench.show_panel(title), "result", None)
+        bench.model, bench.show_panel(title).result
         bench.close()
 
     return run

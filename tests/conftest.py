@@ -1,10 +1,14 @@
 import os
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import settings
 
+import regsel_widgets as rw
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+REFERENCE = Path(__file__).parent / "reference"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -21,6 +25,19 @@ def shared():
     if not (SHARED / "reference").is_dir():
         unavailable("the reference data in ../shared are absent")
     return SHARED
+
+
+@pytest.fixture
+def r_results(request):
+    """Gives a classic table, and the folder of R's results on it. The samples' come with the tests."""
+
+    def find(name):
+        if (REFERENCE / f"subsets_{name}.csv").exists():
+            return rw.load_sample(name), REFERENCE
+        shared = request.getfixturevalue("shared")
+        return pd.read_csv(shared / f"data/classic/{name}.csv"), shared / "reference"
+
+    return find
 
 
 @pytest.fixture(autouse=True)

@@ -70,3 +70,10 @@ def test_compile_reaches_every_kernel():
     )
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert printed.endswith(f"{[True] * 5}\n")
+
+
+def test_a_message_names_the_flag(tmp_path):
+    rw.load_sample("cement")[:4].to_csv(path := tmp_path / "few.csv", index=False)
+    assert (
+        "Give --sigma2 or --max-size" in CliRunner().invoke(main, ["select", str(path), "y"]).output
+    )

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from regsel_widgets.course.exercises import Exercise
 from regsel_widgets.errors import InputError
-from regsel_widgets.exercises import Exercise
 
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 

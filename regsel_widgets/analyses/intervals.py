@@ -3,7 +3,7 @@
 import numpy as np
 
 from regsel_widgets.analyses.procedures import check_values
-from regsel_widgets.analyses.resamples import check_resamples, refit_notes
+from regsel_widgets.analyses.resamples import check_resamples, counting, refit_notes
 from regsel_widgets.core.arrays import Floats
 from regsel_widgets.core.folds import held_out_units
 from regsel_widgets.core.least_squares import LeastSquares
@@ -71,7 +71,7 @@ def spread(
 ) -> tuple[Floats, str]:
     check_values(seed=seed)
     check_resamples(frame, n_resamples, n_jobs=n_jobs)
-    units, watch = held_out_units(frame.design), watch.stage(counted(n_resamples, "resample"))
+    units, watch = held_out_units(frame.design), watch.stage(counting(n_resamples))
     sampler = bootstrap(units, seed)
     refits = repeat([outcome.procedure], frame.design, units, sampler, n_resamples, watch, n_jobs)
     coef = refits.coef[~refits.failed[:, 0], 0][:, [0, *outcome.fit.columns + 1]]

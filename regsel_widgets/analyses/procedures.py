@@ -19,7 +19,7 @@ from regsel_widgets.core.subsets import Space
 from regsel_widgets.core.watch import Watch
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.design.spec import Names, names
-from regsel_widgets.errors import InputError, counted, listing
+from regsel_widgets.errors import InputError, counted
 
 RULES = {"near_p": "smallest near p", "optimum": "best value"}
 R_RULES = {"hkb": "Hoerl-Kennard-Baldwin", "gcv": "generalised cross-validation"}
@@ -40,7 +40,10 @@ def _rule_or_number(rules: Mapping[str, Any], **limits: Any) -> Check:
         if not isinstance(value, str):
             check_number(name, value, **limits)
         elif value not in rules:
-            raise refusal(name, f"cannot be {value!r}. Give a number, or a rule: {listing(rules)}.")
+            *first, last = map(repr, rules)
+            raise refusal(
+                name, f"cannot be {value!r}. Give a number, {', '.join(first)} or {last}."
+            )
 
     return check
 

@@ -1,6 +1,6 @@
 """What the analyses that resample share: the checks on their options, and their notes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 
 import numpy as np
@@ -31,6 +31,11 @@ def check_blocks(blocks: Blocks) -> None:
             raise refusal("blocks", f'must be "auto", True, False or a number, not {blocks!r}.')
     elif not isinstance(blocks, bool | np.bool_):
         check_count("blocks", blocks, least=2)
+
+
+def counting(count: int, what: str = "done") -> Callable[[float], str]:
+    """The message of a resampling's progress."""
+    return lambda share: f"{round(share * count):,} of {count:,} resamples {what}"
 
 
 def refit_notes(refits: Refits, labels: Sequence[str], wanted: int, fate: str) -> Iterator[Note]:

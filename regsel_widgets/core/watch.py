@@ -43,14 +43,16 @@ class Watch:
     cancel: threading.Event | None = None
     threads: int = 1
     started: float = field(default_factory=time.monotonic)
-    message: str = ""
+    message: str | Callable[[float], str] = ""  # It may depend on the share that is done.
     make_result: Callable[[Any], Any] | None = None
     _reported: float = 0.0
 
     def within(self, time_limit: float | None) -> "Watch":
         return replace(self, time_limit=time_limit)
 
-    def stage(self, message: str, make_result: Callable[[Any], Any] | None = None) -> "Watch":
+    def stage(
+        self, message: str | Callable[[float], str], make_result: Callable[[Any], Any] | None = None
+    ) -> "Watch":
         """The watch for one part of the work. `make_result` turns its state into a result."""
         return replace(self, message=message, make_result=make_result)
 
@@ -75,7 +77,8 @@ class Watch:
         if self.listener and self.elapsed - self._reported >= REPORT_EVERY:
             used, make = self.elapsed / (self.time_limit or math.inf), self.make_result
             so_far = (lambda: make(state())) if make and state else None
-            self.listener(Progress(self.message, min(max(fraction, used), 1.0), so_far))
+            message = self.message(fraction) if callable(self.message) else self.message
+            self.listener(Progress(message, min(max(fraction, used), 1.0), so_far))
             self._reported = self.elapsed
 
     def announce(self, message: str) -> None:

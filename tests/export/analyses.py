@@ -3,7 +3,7 @@
 import numpy as np
 
 import regsel_widgets as rw
-from tests.core.problems import table
+from tests.analyses.problems import table
 
 TAG, SUM, QUOTE = "<img src=x onerror=alert(1)>", "=1+1", 'a"); print("b'
 NAMES = [TAG, SUM, QUOTE, "$x_{$", "y"]
@@ -40,10 +40,13 @@ ANALYSES = {
     "compare_methods": lambda d: rw.compare_methods(d, "y", NAMES[:4], bounds=[9], **QUICK),
     "reduce_dimension": lambda d: rw.reduce_dimension(d, "y", NAMES[:3], **QUICK),
     "lords_paradox": lambda d: rw.lords_paradox(d, SUM, QUOTE, "zone", level=0.9, drop_rows=[0]),
+    "find_suppressors": lambda d: rw.find_suppressors(d, "y", NAMES[:4], **TABLE),
+    "one method": lambda d: ANALYSES["compare_methods"](d).models["BAYSD"],
+    "survivors": lambda d: ANALYSES["prune_vif"](d).subsets,
     "suppression": lambda d: rw.suppression(0.5, 0.4, -0.2, names=("y", TAG, QUOTE)),
 }
 
 
 def numbers_of(result):
-    table = result.coef.to_frame() if hasattr(result, "coef") else result.table
+    table = next(iter(result.presented()[0].tables.values()))
     return table.drop(columns="seconds", errors="ignore")

@@ -9,7 +9,7 @@ import pytest
 import regsel_widgets as rw
 from regsel_widgets.export.files import to_csv
 from regsel_widgets.widgets.parts import on_show
-from tests.core.problems import table
+from tests.analyses.problems import table
 from tests.export.analyses import NAMES, SUM
 
 
@@ -69,7 +69,7 @@ def test_a_log_in_gives_a_predicted_curve_out(tmp_path):
     log.append_curve("DT", [0.0, 0.1, 0.2, 0.3])
     log.write(str(tmp_path / "a.las"))
     panel = rw.PredictPanel(data, "core phi", include=["GR", "DT"])
-    panel.analysis.settled()
+    panel.analysis.wait()
     panel.source.value, panel.picker.path.value = "file", str(tmp_path / "a.las")
     panel.as_las.click()
     saved = lasio.read(panel.link.file[1].decode())
@@ -90,7 +90,7 @@ def test_a_log_in_gives_a_predicted_curve_out(tmp_path):
 )
 def test_each_tab_saves_its_script_tables_and_charts(data, title):
     bench = rw.explore(data[:24], "y", NAMES[:3], include=SUM)
-    bench.analysis.settled()
+    bench.analysis.wait()
     bench.export_toggle.value = bench.code_toggle.value = True
     getattr(bench.show_panel(title), "result", None)
     drawer, kinds = bench.export, set()
@@ -115,7 +115,7 @@ def test_each_tab_saves_its_script_tables_and_charts(data, title):
 def test_each_row_has_its_own_interval_at_its_depth_and_an_error_hides_the_model():
     data = rw.load_sample("cement").assign(DEPTH=np.arange(13.0)[::-1] + 3000)
     bench = rw.explore(data, "y", ["x1", "x2"])
-    bench.analysis.settled()
+    bench.analysis.wait()
     panel = bench.show_panel("Predict")
     panel.source.value = "table"
     bars = panel.chart.chart.layer("interval")
@@ -123,6 +123,6 @@ def test_each_row_has_its_own_interval_at_its_depth_and_an_error_hides_the_model
     ends = panel.table[["lower", "upper"]].assign(gap=np.nan)
     np.testing.assert_array_equal(bars.y.reshape(-1, 3), ends)
     bench.selector.where = {"y": (1000, None)}
-    bench.analysis.job.wait()
+    bench.analysis.search.job.wait()
     assert panel.message.text and panel.equation not in on_show(panel)
     bench.close()

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import imread
 
 import regsel_widgets as rw
-from regsel_widgets.core.display import number
+from regsel_widgets.formatting import number
 from tests.export.analyses import ANALYSES, TAG
 
 

@@ -9,7 +9,7 @@ def explore():
 
     def start(*args, **options):
         opened.append(rw.explore(*args, **options))
-        opened[-1].analysis.job.wait()
+        opened[-1].analysis.search.job.wait()
         return opened[-1]
 
     yield start

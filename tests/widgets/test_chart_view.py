@@ -2,7 +2,7 @@ import bqplot as bq
 import numpy as np
 import pytest
 
-from regsel_widgets.charts.chart import Area, Axis, Chart, Labels, Line, Points, rectangles
+from regsel_widgets.pages.chart import Area, Axis, Chart, Labels, Line, Points, rectangles
 from regsel_widgets.widgets.chart_view import ChartView
 
 

@@ -3,15 +3,16 @@ import pandas as pd
 import pytest
 
 import regsel_widgets as rw
-from regsel_widgets.core.collinearity_simulation import Samples
-from tests.core.planted import planted
-from tests.core.problems import table
-from tests.core.test_advice import AWKWARD
+from regsel_widgets.demos.collinearity.simulation import Samples
+from tests.analyses.planted import planted
+from tests.analyses.problems import table
+from tests.analyses.test_advice import AWKWARD
 
 
 def shown(bench, title):
     panel = bench.show_panel(title)
     assert panel.result
+    panel.settle(60)
     return panel
 
 
@@ -104,8 +105,8 @@ def test_the_advice_mends_the_table_first_and_then_picks_the_criterion(explore):
     data = planted("skew", 0, n=20, k=6).assign(leak=lambda d: 2 * d["y"] + 0.01 * d["x1"] ** 2)
     bench = explore(data.assign(y=data["y"] ** 2, leak=data["leak"] ** 2), "y")
     assert [press(bench) for _ in range(3)] == ["Leave out leak", "Use log(y)", "Use Rp"]
-    assert bench.model.spec.table_keywords() == {"transforms": {"y": "log"}}
-    assert bench.model.spec.selector == "rp"
+    assert bench.model.spec.table.keywords() == {"transforms": {"y": "log"}}
+    assert bench.model.procedure.selector == "rp"
     assert hidden(bench.advice_line.apply)
     assert "20 rows are few" in bench.advice_line.evidence.text
 
@@ -118,7 +119,7 @@ def test_the_advice_follows_the_table(explore):
     assert press(bench) == "Go stepwise"
     assert bench.tabs.titles[bench.tabs.selected_index] == "Stepwise"
     bench.selector.transforms = {"x0": "log"}
-    bench.analysis.job.wait()
+    bench.analysis.search.job.wait()
     assert hidden(bench.advice_line.body)
     assert not bench.advice_line.message.text
 

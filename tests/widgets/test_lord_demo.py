@@ -4,9 +4,9 @@ import pytest
 from pytest import approx
 
 from regsel_widgets import InputError, LordsParadoxDemo, lords_paradox
-from regsel_widgets.charts.lord import LAYERS
-from regsel_widgets.charts.lord_tour import STEPS
-from tests.core.test_lord import table
+from regsel_widgets.demos.lord.page import LAYERS
+from regsel_widgets.demos.lord.tour import STEPS
+from tests.analyses.test_lord import table
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import regsel_widgets as rw
-from regsel_widgets.charts.methods import comparison_table, decision_path
-from regsel_widgets.charts.methods_rows import RowCharts
+from regsel_widgets.pages.methods import comparison_table, decision_path
+from regsel_widgets.pages.methods_rows import RowCharts
 
 QUICK = {"tune": False, "epochs": 100, "n_folds": 3}
 
@@ -69,12 +69,12 @@ def test_prediction_rows_by_a_well_or_a_mask(panel):
     assert (panel.result.predictions.role == "prediction").sum() == 20
     assert len(panel.agreement.chart.layer("prediction").x) == 20
     panel.holdout = np.arange(60) < 5
-    assert panel.result.design.n == 55 and panel.holdout_menu.label == "those given in code"
+    assert panel.result.n_rows == 55 and panel.holdout_menu.label == "those given in code"
 
 
 def test_the_curve_belongs_to_the_current_settings(panel):
     curve = panel.reduce()
-    assert panel.curve_verdict.text == curve.verdict and curve.terms == ("por",)
+    assert panel.curve_verdict.text == str(curve.verdict) and curve.terms == ("por",)
     np.testing.assert_allclose(panel.curve_view.chart.layer("sizes").y, curve.table.cv_rmse)
     panel.bounds = [50]
     assert panel.curve_verdict.text == "" and panel.reduce().checker == "C-SVM"
@@ -85,16 +85,15 @@ def test_labels_work_in_the_workbench_though_the_search_fails():
     with pytest.raises(rw.InputError, match="Six methods tab"):
         bench.result  # noqa: B018
     panel = bench.show_panel("Six methods")
-    panel.settings = type(panel.settings)(**QUICK)
-    panel.update()
+    panel.update(**QUICK)
     assert panel.result.recommended == "BAYSD" and not panel.message.text
     assert "&lt;b&gt;sand" in panel.parameters.value
     assert "<b>sand" not in panel.parameters.value + panel.notes.value
     panel.holdout_menu.label = "the last fifth"
-    bench.selector.assign("response", "perm")
-    assert panel.result.task == "regression" and panel.result.design.n == 48
+    bench.selector.columns.assign("response", "perm")
+    assert panel.result.task == "regression" and panel.result.n_rows == 48
     bench.selector.load("cement")
-    assert panel.result.design.n == 13 and panel.holdout is None
+    assert panel.result.n_rows == 13 and panel.holdout is None
     bench.close()
 
 

@@ -3,7 +3,7 @@ import pytest
 
 import regsel_widgets as rw
 from regsel_widgets.widgets.panels.shrinkage import METHODS
-from tests.core.problems import table
+from tests.analyses.problems import table
 
 
 @pytest.fixture
@@ -82,16 +82,15 @@ def test_a_wider_tube_has_fewer_support_vectors(explore):
 )
 def test_every_method_draws_awkward_tables(explore, data):
     _, panel = explore(data, "y")
-    panel.analysis.job.wait()
     for method in METHODS:
         panel.method.value = method
         panel.job.wait()
         if len(data) == 6 and method in ("generalized_ridge", "huber"):
             assert "too few" in panel.message.text
             continue
-        assert panel.model.spec.estimator == method and not panel.message.text
+        assert panel.model.procedure.estimator == method and not panel.message.text
         assert "nan" not in panel.verdict.text and "<b>" not in panel.table.value
-        for chart in panel.result.charts:
+        for chart in (panel.main.chart, panel.side.chart):
             assert np.isfinite([*chart.limits("x"), *chart.limits("y")]).all()
             assert sum(np.size(layer.x) for layer in chart.layers) < 3000
 

@@ -9,11 +9,10 @@ import pandas as pd
 import pytest
 
 import regsel_widgets as rw
-from regsel_widgets.core.collinearity import diagnose
 from regsel_widgets.state import jobs
 from regsel_widgets.widgets.chart_view import ChartView
 from regsel_widgets.widgets.parts import Text, on_show
-from tests.core.problems import table
+from tests.analyses.problems import table
 
 TABLES = {
     "plain": table(1, k=3),
@@ -62,14 +61,16 @@ def act(rng, bench):
     selector, chooser = bench.selector, bench.chooser
     actions = [
         lambda: load(bench, rng.choice(list(TABLES.values()))),
-        lambda: selector.assign("response", rng.choice(list(bench.data))),
-        lambda: selector.set_role([rng.choice(selector.candidates())], rng.choice(["in", "out"])),
-        lambda: selector.toggle_row(rng.randrange(6)),
+        lambda: selector.columns.assign("response", rng.choice(list(bench.data))),
+        lambda: selector.columns.set_role(
+            [rng.choice(selector.columns.candidates())], rng.choice(["in", "out"])
+        ),
+        lambda: selector.columns.toggle_row(rng.randrange(6)),
         lambda: selector.open_section(rng.choice(list(selector.toggles))),
         lambda: setattr(bench.code_toggle, "value", not bench.code_toggle.value),
         lambda: setattr(bench.export_toggle, "value", not bench.export_toggle.value),
         lambda: use_a_control(rng, chooser),
-        lambda: getattr(front(bench), "job_bar", bench.job_bar).cancel.click(),
+        lambda: front(bench).job_bar.cancel.click(),
         *[lambda: bench.show_panel(rng.choice(bench.tabs.titles))] * 3,
         *[lambda: use_a_control(rng, front(bench))] * 4,
     ]
@@ -78,13 +79,11 @@ def act(rng, bench):
 
 def visit(bench, title):
     """Open a tab and let its work end, cutting short the resampling."""
-    bench.analysis.job.wait()
     panel = bench.show_panel(title)
-    if job := getattr(panel, "job", None):
-        if title in ("Validation", "Six methods"):
-            job.wait(0.2)
-            job.cancel()
-        job.wait()
+    if title in ("Validation", "Six methods"):
+        panel.job.wait(0.2)
+        panel.job.cancel()
+    panel.settle(60)
     assert "rw-stale" not in panel.body._dom_classes
     return panel
 
@@ -137,14 +136,16 @@ def test_the_screen_ends_on_the_settings_and_nothing_is_left_behind(monkeypatch)
     pd.testing.assert_frame_equal(bench.result.table, expected.table)
     for title in bench.tabs.titles:
         assert_result_or_message(visit(bench, title))
-    panels, design = bench.panels, bench.result.design
+    panels, frame = bench.panels, bench.result.frame
     assert bench.plot.result is bench.result
     assert panels["Subsets"].model_view.equation.text == expected.best.equation
     assert panels["Predict"].equation.text == expected.best.equation
-    assert panels["Collinearity"].verdict.text == " ".join(diagnose(design).verdict)
+    assert panels["Collinearity"].verdict.text == " ".join(
+        rw.collinearity(data, response="y").verdict
+    )
     for title in ["Stepwise", "Shrinkage", "Validation"]:
-        assert panels[title]._asked[0] is design
-    assert panels["Six methods"]._asked.choice.data is bench.selector.snapshot
+        assert panels[title].work.request[0].frame is frame
+    assert panels["Six methods"].work.request[0] is bench.store.table
 
     bench.close()
     join_workers()

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from regsel_widgets import InputError, SuppressionDemo, load_sample, suppression
-from regsel_widgets.charts.suppression import crossplots, curves_chart
-from regsel_widgets.charts.venn import venn_chart
-from tests.core.test_suppression import possible
+from regsel_widgets.demos.suppression.page import crossplots, curves_chart
+from regsel_widgets.demos.suppression.venn import venn_chart
+from tests.analyses.test_suppression import possible
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import regsel_widgets as rw
-from tests.core.problems import table
+from tests.analyses.problems import table
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ import pytest
 import traitlets
 
 import regsel_widgets as rw
-from regsel_widgets.core.search import best_subsets as searching
+from regsel_widgets.core.search import best as searching
 from regsel_widgets.widgets import data_selector
 from regsel_widgets.widgets.controls import typed_number
-from tests.core.problems import table
+from tests.analyses.problems import table
 
 HOSTILE = ["<img src=x onerror=alert(1)>", "=1+1", 'a"); print("b', "it's", 3]
 
@@ -43,7 +43,7 @@ def test_it_opens_on_a_result(explore):
 
 def test_a_change_of_criterion_reranks_without_searching(explore, monkeypatch):
     bench = explore()
-    monkeypatch.setattr(searching, "rank_by_rss", None)
+    monkeypatch.setattr(searching, "rank_by_deviance", None)
     bench.chooser.controls["criterion"].value = "aic"
     assert bench.model.terms == ("x1", "x2", "x4")
     assert bench.plot.chart.chart.y.label == "AIC"
@@ -113,7 +113,9 @@ def test_every_sample_draws_every_page_with_the_choice_in_view(explore, sample):
     for criterion in ["cp", "r2", "adj_r2", "aic", "aicc", "bic", "press"]:
         bench.chooser.criterion = criterion
         result = bench.result
-        assert bench.plot.chart.chart.layer("choice").y == [result.values[result.choice]]
+        assert bench.plot.chart.chart.layer("choice").y == [
+            result.score(result.best.terms)[criterion]
+        ]
     view = bench.subsets.model_view
     for _, page in view.page.options[1:]:
         view.page.value = page
@@ -180,7 +182,7 @@ def test_an_error_shows_in_place_of_the_result_and_settings_survive(explore):
         bench.result  # noqa: B018
     bench.selector.transform.value = ""
     assert bench.subsets.message.text == "" and not hidden(bench.subsets.body)
-    assert bench.result.criterion.name == "bic" and "x1" in bench.model.terms
+    assert bench.result.spec.options["criterion"] == "bic" and "x1" in bench.model.terms
     bench.chooser.controls["tolerance"].value = "lots"
     assert "Tolerance must be a number" in bench.chooser.message.text
     bench.chooser.controls["tolerance"].value = ""
@@ -189,7 +191,7 @@ def test_an_error_shows_in_place_of_the_result_and_settings_survive(explore):
 
 def test_a_bug_shows_in_the_widget_and_is_logged(explore, monkeypatch, caplog):
     bench = explore()
-    monkeypatch.setattr(searching, "rank_by_rss", lambda *_: 1 / 0)
+    monkeypatch.setattr(searching, "rank_by_deviance", lambda *_: 1 / 0)
     bench.chooser.n_best = 3
     assert "ZeroDivisionError" in bench.subsets.message.text and hidden(bench.subsets.body)
     assert caplog.records[0].exc_info[0] is ZeroDivisionError
@@ -226,34 +228,38 @@ def slow_table():
 def test_long_work_shows_its_best_so_far_and_can_be_cancelled(explore):
     bench = explore()
     bench.selector.load(slow_table(), "y")
-    while bench.analysis.outcome.result is None:
-        assert "rw-stale" in bench.subsets.body._dom_classes or bench.analysis.outcome.result
+    deadline = time.monotonic() + 60
+    while bench.analysis.search.value is None:
+        assert time.monotonic() < deadline
+        assert "rw-stale" in bench.subsets.body._dom_classes or bench.analysis.search.value
         time.sleep(0.01)
-    assert not hidden(bench.job_bar) and "Searching about" in bench.job_bar.text.text
-    bench.job_bar.cancel.click()
-    assert not bench.result.exact and hidden(bench.job_bar.cancel)
+    assert (
+        not hidden(bench.subsets.job_bar) and "Searching about" in bench.subsets.job_bar.text.text
+    )
+    bench.subsets.job_bar.cancel.click()
+    assert not bench.result.exact and hidden(bench.subsets.job_bar.cancel)
     assert "was cancelled" in bench.subsets.notes.text
     assert rebuilt(bench).terms == bench.model.terms
 
 
 def test_cancelled_work_can_run_again_and_is_not_reused(explore, monkeypatch):
-    bench, search = explore(), searching.rank_by_rss
+    bench, search = explore(), searching.rank_by_deviance
 
     def cancelled_once(space, n_best, watch, *rest):
-        monkeypatch.setattr(searching, "rank_by_rss", search)
+        monkeypatch.setattr(searching, "rank_by_deviance", search)
         watch.cancel.wait(30)
         found = search(space, n_best, watch, *rest)
-        return replace(found, proven=~found.proven, ended=watch.stopped)
+        return replace(found, proven=~found.proven, stop=watch.stopped)
 
     for seed, resume in enumerate(
-        [bench.job_bar.again.click, lambda: bench.chooser.set_trait("criterion", "bic")]
+        [bench.subsets.job_bar.again.click, lambda: bench.chooser.set_trait("criterion", "bic")]
     ):
-        monkeypatch.setattr(searching, "rank_by_rss", cancelled_once)
+        monkeypatch.setattr(searching, "rank_by_deviance", cancelled_once)
         bench.selector.load(table(seed, k=4), "y")
-        bench.job_bar.cancel.click()
-        assert not bench.result.exact and not hidden(bench.job_bar)
+        bench.subsets.job_bar.cancel.click()
+        assert not bench.result.exact and not hidden(bench.subsets.job_bar)
         resume()
-        assert bench.result.exact and hidden(bench.job_bar)
+        assert bench.result.exact and hidden(bench.subsets.job_bar)
 
 
 def test_a_frame_that_was_edited_or_reassigned_can_be_taken_up(explore, monkeypatch):
@@ -269,7 +275,7 @@ def test_a_frame_that_was_edited_or_reassigned_can_be_taken_up(explore, monkeypa
         pd.testing.assert_series_equal(rebuilt(bench).coef, bench.model.coef)
         menu.label = "df (notebook)"
         pd.testing.assert_series_equal(bench.model.coef, scale * before)
-        assert menu.label == "df (notebook)" and bench.selector.include == "x1"
+        assert menu.label == "df (notebook)" and bench.selector.include == ("x1",)
         frames["df"] = frames["df"].assign(y=3 * frames["df"]["y"])
     del bench.selector.data["x0"]
     for section in bench.selector.toggles:
@@ -280,7 +286,7 @@ def test_a_frame_that_was_edited_or_reassigned_can_be_taken_up(explore, monkeypa
 def test_numbers_in_the_responses_units_do_not_outlive_it(explore):
     bench = explore("cement", sigma2=6, C=50)
     assert bench.chooser.more.value
-    bench.selector.set_role("x3", "out")
+    bench.selector.columns.set_role("x3", "out")
     assert bench.result.sigma2 == 6
     bench.selector.transform.value = "log"
     expected = rw.best_subsets(bench.data, "y", ["x1", "x2", "x4"], transforms={"y": "log"})
@@ -312,6 +318,6 @@ def test_each_widget_works_alone_and_links_through_traits():
     selector.data = table(0).rename(columns={"x1": "z"})
     assert selector.response_menu.value == "y"
     panel = rw.SubsetsPanel("cement", criterion="aic")
-    assert panel.analysis.settled().model.terms == ("x1", "x2", "x4")
+    assert panel.model.terms == ("x1", "x2", "x4")
     for widget in (selector, chooser, plot, panel):
         widget.close()

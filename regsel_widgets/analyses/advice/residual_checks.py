@@ -182,10 +182,8 @@ def _skewness(values: Floats) -> tuple[float, bool]:
 
 def _skew(frame: ModelFrame, fit: DeletionFit, log_helps: bool) -> Finding:
     """A response that is skewed only because a predictor is does no harm, and is not reported."""
-    (of_y, skewed), (of_errors, skewed_residuals) = (
-        _skewness(frame.design.y),
-        _skewness(fit.residuals[fit.kept]),
-    )
+    residuals = fit.residuals[fit.kept] * (fit.rss >= 1e-20)  # An exact fit leaves only rounding.
+    (of_y, skewed), (of_errors, skewed_residuals) = map(_skewness, (frame.design.y, residuals))
     found = skewed_residuals or (skewed and log_helps)
     log_helps = log_helps and bool(frame.design.y.min() > 0)
     verb = "is skewed" if skewed else "has skewed residuals"

@@ -11,7 +11,7 @@ from regsel_widgets.analyses.failures import explained
 from regsel_widgets.analyses.model import Model
 from regsel_widgets.analyses.notes import exactness_notes, unit_notes
 from regsel_widgets.analyses.procedures import check_values
-from regsel_widgets.analyses.resamples import check_resamples, refit_notes
+from regsel_widgets.analyses.resamples import check_resamples, counting, refit_notes
 from regsel_widgets.analyses.result import copied
 from regsel_widgets.analyses.running import Run, analysis
 from regsel_widgets.analyses.validation.selectors import (
@@ -209,6 +209,6 @@ def _cross_validate(
         return Comparison(run.call, run.frame, units, count, refits, folds, models, tuple(notes))
 
     units, count, procedures = folds.units, folds.count, [m.procedure for m in models.values()]
-    watch = run.watch.stage(f"Running {len(models)} selectors on {counted(count, 'split')}", result)
+    watch = run.watch.stage(counting(count), result)
     sampler = training_rows(folds)
     return result(repeat(procedures, run.frame.design, units, sampler, count, watch, n_jobs))

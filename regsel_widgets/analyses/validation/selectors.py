@@ -9,7 +9,7 @@ import numpy as np
 from regsel_widgets.analyses.failures import explain
 from regsel_widgets.analyses.model import Model
 from regsel_widgets.analyses.procedures import check_values, selecting
-from regsel_widgets.analyses.resamples import check_resamples
+from regsel_widgets.analyses.resamples import check_resamples, counting
 from regsel_widgets.analyses.result import TableResult
 from regsel_widgets.analyses.running import Run
 from regsel_widgets.checks import check_choice, check_keywords
@@ -149,15 +149,13 @@ class RepeatedSelector(Resampled):
             held_out_units(frame.design, blocks),
             procedure_of(frame, selector, options, seed),
         )
-        run.watch.announce(
-            message := f"Running {label_of(selector)} on {counted(count, 'resample')}"
-        )
+        run.watch.announce(f"Running {label_of(selector)} on {counted(count, 'resample')}")
         model = Model.of(frame, procedure.run(frame.design, Watch(cancel=run.watch.cancel)))
 
         def result(refits: Refits) -> Any:
             return cls(run.call, frame, units, count, refits, model)
 
-        watch = run.watch.stage(message, result)
+        watch = run.watch.stage(counting(count), result)
         return result(
             repeat([procedure], frame.design, units, sampler(units, seed), count, watch, n_jobs)
         )

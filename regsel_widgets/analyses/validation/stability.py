@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from regsel_widgets.analyses.notes import exactness_notes, unit_notes
-from regsel_widgets.analyses.resamples import refit_notes
+from regsel_widgets.analyses.resamples import counting, refit_notes
 from regsel_widgets.analyses.result import by_name, copied
 from regsel_widgets.analyses.running import Run, analysis
 from regsel_widgets.analyses.validation.selectors import RESAMPLES, RepeatedSelector
@@ -159,7 +159,7 @@ def _with_penalty_path(
         return replace(found, path=PenaltyPath(penalties, np.mean(choices, axis=0), bic, exact))
 
     work = partial(_choices, design, np.append(forced, False), penalties, exact)
-    watch = watch.stage(f"Running {count} subsamples for the inclusion plot", result)
+    watch = watch.stage(counting(count, "for the inclusion plot"), result)
     return result(in_batches(work, list, sampler, count, 1, watch, n_jobs))
 
 

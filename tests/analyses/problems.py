@@ -5,6 +5,9 @@ import itertools
 import numpy as np
 import pandas as pd
 
+from regsel_widgets.design.build import build_frame
+from regsel_widgets.design.spec import TableSpec
+
 
 def table(seed, n=40, k=6, correlation=0.5, noise=1.0):
     """Columns x0, x1, ... with correlated neighbours, and y, which depends on the even ones."""
@@ -53,3 +56,8 @@ def assert_best(found, everything, n_best, by="rss", rtol=1e-8):
     own = dict(zip(everything["terms"], everything[by], strict=True))
     np.testing.assert_allclose(found.table[by], [own[t] for t in found.table["terms"]], rtol=rtol)
     assert found.table["terms"].is_unique
+
+
+def design_of(data, response="y", **table):
+    """The arrays on which the core works."""
+    return build_frame(data, TableSpec(response, **table)).design

@@ -8,12 +8,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import regsel_widgets as rw
-from regsel_widgets.core.design import prepare
-from regsel_widgets.core.search.stepping import Trials
-from regsel_widgets.core.selectors import SELECTORS
-from regsel_widgets.core.watch import Watch
-from regsel_widgets.export.code import code
-from tests.core.problems import block, brute_force, table
+from regsel_widgets import code
+from regsel_widgets.core.procedure import Procedure, all_selectors
+from regsel_widgets.core.search.greedy import Moves
+from tests.analyses.problems import block, brute_force, design_of, table
 
 DIRECTIONS = ["forward", "backward", "both"]
 
@@ -68,8 +66,8 @@ def test_steps_match_the_textbook_with_a_factor_and_weights(seed, direction, wei
         ("longley", "Employed", "GNP.deflator Population"),
     ],
 )
-def test_backward_elimination_matches_r(name, response, dropped, shared):
-    data = pd.read_csv(shared / "data/classic" / f"{name}.csv")
+def test_backward_elimination_matches_r(name, response, dropped, r_results):
+    data, _ = r_results(name)
     data = data.drop(columns=["ID", "rowname"], errors="ignore")
     found = rw.stepwise(data, response, direction="backward")
     assert found.table["term"].tolist() == dropped.split()
@@ -120,7 +118,7 @@ def test_the_stronger_enters_first_though_both_p_values_underflow(order):
 def test_log_p_matches_the_closed_form_far_in_the_tail(df, spare, ratio):
     one = np.ones(1, int)
     exact = spare / 2 * np.log(ratio) + np.log1p((df == 4) * spare / 2 * (1 - ratio))
-    trials = Trials(True, 1.0, one, ratio * one, one, df * one, spare * one)
+    trials = Moves(True, 1.0, one, ratio * one, one, df * one, spare * one)
     assert trials.log_p[0] == pytest.approx(exact, abs=1e-5)
 
 
@@ -209,7 +207,7 @@ def test_generated_code_repeats_a_selector(selector, options):
     data = table(1, correlation=0.8).rename(columns={"x0": "Por (%)", "x1": 3, "x2": "Intercept"})
     model, scope = rw.select(data, "y", selector=selector, **options), {"data": data}
     exec(code(model), scope)
-    assert model.spec.selector == selector
+    assert model.spec.options["selector"] == selector
     pd.testing.assert_series_equal(scope["model"].coef, model.coef)
 
 
@@ -217,13 +215,13 @@ def test_generated_code_repeats_a_selector(selector, options):
 def test_a_selector_survives_what_a_resample_makes_constant(selector):
     data = table(1, n=40).assign(rare=[1.0] + [0.0] * 39, kind=["a", *"bc" * 19, "b"])
     data["y"] += 5 * (data["kind"] == "c")
-    part = prepare(data, "y").take(np.arange(1, 40))
-    model = SELECTORS[selector].choose(part, Watch(), 1)
-    assert model.design is part
-    np.testing.assert_allclose(model.fitted, part.y, atol=4)
-    assert "kind" in model.terms
+    part = design_of(data, "y").take(np.arange(1, 40))
+    fit = Procedure(selector, all_selectors()[selector].estimator).run(part).fit
+    assert fit.design is part
+    np.testing.assert_allclose(fit.fitted, part.y, atol=4)
+    assert "kind" in (terms := part.names_in(fit.subset))
     if selector not in ("pcr", "lasso"):  # These two depend on which level is the first.
-        assert model.terms == rw.select(data[1:], "y", selector=selector).terms
+        assert terms == rw.select(data[1:], "y", selector=selector).terms
 
 
 def test_the_seed_reaches_the_tuning_folds():

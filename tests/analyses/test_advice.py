@@ -7,11 +7,9 @@ import pandas as pd
 import pytest
 
 import regsel_widgets as rw
-from regsel_widgets.core.advice import advice, examine
-from regsel_widgets.core.design import prepare
-from regsel_widgets.core.search.criteria import CRITERIA
-from regsel_widgets.core.watch import Watch
-from tests.core.planted import KINDS, planted
+from regsel_widgets.analyses.advice import advice
+from regsel_widgets.core.criteria import CRITERIA
+from tests.analyses.planted import KINDS, planted
 
 
 def found(data, response="y", **options):
@@ -150,7 +148,7 @@ def test_a_long_table_is_sampled_and_the_check_can_be_cancelled(monkeypatch):
     assert "200 evenly spaced rows of 900" in given.notes[-1]
     (cancel := threading.Event()).set()
     with pytest.raises(rw.InputError, match="cancelled"):
-        examine(prepare(BASE, "y"), Watch(cancel=cancel))
+        rw.advise(BASE, "y", cancel=cancel)
 
 
 def test_real_beds_in_a_log_are_not_taken_for_contamination(shared):
@@ -169,3 +167,11 @@ def test_real_beds_in_a_log_are_not_taken_for_contamination(shared):
 def test_with_no_predictors_nothing_is_curved():
     found = rw.advise(rw.load_sample("npr1"), "perm", [])
     assert "nonlinearity" not in [finding.kind for finding in found.findings]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_rounding_is_not_taken_for_skew(seed):
+    data = planted("clean", seed, n=400).assign(y=lambda d: d["x0"] - 3 * d["x1"])
+    data.loc[:9, "y"] += 1  # Once these outliers are set aside, the fit is exact.
+    skew = next(check for check in rw.advise(data, "y").checks if check.kind == "skew")
+    assert skew.evidence["residual_skewness"] == 0 and not skew.found

@@ -15,12 +15,10 @@ from sklearn.svm import SVR
 from statsmodels.robust.robust_linear_model import RLM
 
 import regsel_widgets as rw
-from regsel_widgets.core.design import prepare
-from regsel_widgets.core.estimators import huber, support_vectors
-from regsel_widgets.core.estimators.fit import ESTIMATORS, fit_terms
-from regsel_widgets.core.validation.splits import tuning_folds
-from regsel_widgets.export.code import code
-from tests.core.problems import table
+from regsel_widgets import code
+from regsel_widgets.core.estimators import ESTIMATORS, robust
+from regsel_widgets.core.folds import tuning_folds
+from tests.analyses.problems import table
 
 OTHERS = [name for name in ESTIMATORS if name != "ols"]
 
@@ -84,7 +82,7 @@ def test_principal_components_and_their_cross_validation(groups):
     data = table(1, 48, 5, 0.98)
     given = data.assign(well=np.arange(48) % 4) if groups else data
     model, x, y = rw.fit(given, "y", estimator="pcr", groups=groups), data.iloc[:, :5], data["y"]
-    folds = tuning_folds(model.design, 10, 0)
+    folds = list(tuning_folds(model.frame.design, 10, 0))
     assert len(folds) == (4 if groups else 10)
     for count in range(1, 6):
         peer = make_pipeline(StandardScaler(), PCA(count), linear_model.LinearRegression())
@@ -117,7 +115,10 @@ def test_the_lassos_penalty_has_the_least_held_out_error():
 
     def error(alpha):
         peer = make_pipeline(StandardScaler(), linear_model.Lasso(alpha, tol=1e-10, max_iter=10**5))
-        return np.sum((y - cross_val_predict(peer, x, y, cv=tuning_folds(model.design, 10))) ** 2)
+        return np.sum(
+            (y - cross_val_predict(peer, x, y, cv=list(tuning_folds(model.frame.design, 10, 0))))
+            ** 2
+        )
 
     assert error(model.alpha) < min(error(model.alpha * 10**e) for e in (-1, -0.04, 0.04, 1))
 
@@ -142,7 +143,7 @@ def test_the_support_vector_objective_is_never_worse_than_scikit_learns(seed):
     data = table(seed, rng.integers(8, 60), k := rng.integers(1, 6), rng.choice([0, 0.9, 0.999]))
     data = (2 * data).round(seed % 3)  # Ties
     data = (data + rng.choice([0, 0, 1000], k + 1)) * 10.0 ** rng.integers(-6, 7, k + 1)
-    options = {"C": [*support_vectors.C_RULES, 0.3 * data["y"].std()][seed % 5]}
+    options = {"C": [*robust.C_RULES, 0.3 * data["y"].std()][seed % 5]}
     options |= {"epsilon": 0.3 * data["y"].std()} if seed % 4 == 0 else {}
     model, (z, y) = rw.fit(data, "y", estimator="svr", **options), split(data)
     # scikit-learn's tolerance is absolute, so it gets the same problem in units that suit it.
@@ -192,8 +193,8 @@ def test_how_wild_an_outlier_is_makes_no_difference(estimator):
 
 @pytest.mark.parametrize("estimator", ["svr", "huber"])
 def test_a_fit_that_does_not_converge_is_an_error(estimator, monkeypatch):
-    monkeypatch.setattr(support_vectors, "MOST_STEPS", 2)
-    monkeypatch.setattr(huber, "MOST_WORK", 2 * 40)
+    monkeypatch.setattr(robust, "SVR_STEPS", 2)
+    monkeypatch.setattr(robust, "HUBER_WORK", 2 * 40)
     with pytest.raises(rw.InputError, match="did not converge"):
         rw.fit(table(0), "y", estimator=estimator)
 
@@ -214,10 +215,12 @@ def test_order_units_and_the_scale_of_the_weights_change_nothing(estimator):
 @pytest.mark.parametrize("estimator", OTHERS)
 def test_a_repeated_column_a_constant_one_and_none_at_all(estimator):
     data = table(5, 24, 3).assign(again=lambda d: d["x0"], rare=np.eye(24)[0] + 0.1)
-    design = prepare(data, "y").take(np.arange(1, 24))
-    model = fit_terms(design, None, estimator)
+    options = {"predictors": list(data.drop(columns="y")), "estimator": estimator, "drop_rows": [0]}
+    model = rw.fit(data, "y", **options)
     assert model.coef.get("rare", 0) == pytest.approx(0, abs=1e-9) and model.r2 > 0.3
-    assert fit_terms(design, [], estimator).intercept == pytest.approx(design.y.mean(), abs=0.6)
+    assert rw.fit(data, "y", terms=[], **options).intercept == pytest.approx(
+        data["y"][1:].mean(), abs=0.6
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import regsel_widgets as rw
-from tests.core.problems import table
+from tests.analyses.problems import table
 
 DIGITS = {"Wampler4": 7, "Filip": 6, "Wampler5": 5}
 NIST = ["Norris", "Pontius", "Longley", "Filip", *(f"Wampler{i}" for i in range(1, 6))]
@@ -78,7 +78,7 @@ def test_diagnostics_match_statsmodels(data, weights):
     np.testing.assert_allclose(found["cooks_distance"], influence.cooks_distance[0])
     others = x[:, [0, 1, 3]]
     expected = [sm.OLS(column, others).fit().resid / root for column in (x[:, 2], y)]
-    np.testing.assert_allclose(model.added_variable(1), expected)
+    np.testing.assert_allclose(model.fit.added_variable(1), expected)
 
 
 def test_a_formula_matches_statsmodels_and_predicts_with_its_training_state(data):

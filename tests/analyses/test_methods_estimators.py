@@ -9,11 +9,11 @@ from sklearn.utils.estimator_checks import check_estimator
 from statsmodels.multivariate.manova import MANOVA
 
 import regsel_widgets as rw
-from regsel_widgets.core.design import prepare
+from regsel_widgets.analyses.six_methods import svm
+from regsel_widgets.analyses.six_methods.discriminant import WilksModel
+from regsel_widgets.analyses.six_methods.network import epoch_budget
 from regsel_widgets.core.kernels.backpropagation import train
-from regsel_widgets.core.methods import machines
-from regsel_widgets.core.methods.network import epoch_budget
-from regsel_widgets.core.methods.wilks import Separation
+from tests.analyses.problems import design_of
 
 
 @pytest.mark.parametrize(
@@ -115,12 +115,12 @@ def test_a_factors_partial_f_is_that_of_manova():
     rng = np.random.default_rng(2)
     y = rng.integers(1, 5, 80)
     table = pd.DataFrame({"y": y, "f": np.array(list("abcd"))[(y + rng.integers(0, 3, 80)) % 4]})
-    design = prepare(table, "y")
-    trials = Separation(design).entries()
+    design = design_of(table, "y")
+    moves = WilksModel(design).entries()
     tests = MANOVA(design.x, np.eye(4)[y - 1]).mv_test([("y", np.diff(np.eye(4), axis=0))])
     wilks = tests.results["y"]["stat"].loc["Wilks' lambda"]
-    assert (trials.df[0], trials.spare[0]) == (wilks["Num DF"], round(wilks["Den DF"]))
-    assert trials.f[0] == pytest.approx(wilks["F Value"], rel=3e-3)
+    assert (moves.df[0], moves.residual_df[0]) == (wilks["Num DF"], round(wilks["Den DF"]))
+    assert moves.f[0] == pytest.approx(wilks["F Value"], rel=3e-3)
 
 
 def test_thresholds_remove_a_decoy_from_the_discriminant():
@@ -143,8 +143,8 @@ def test_a_slow_fit_is_the_last_for_its_gamma(monkeypatch):
     rng = np.random.default_rng(6)
     x, y = rng.random((30, 2)), np.arange(30) % 2
     folds = list(StratifiedKFold(3).split(x, y))
-    monkeypatch.setattr(machines, "MOST_EFFORT", 0)
-    tuning = machines.tune(x, y, None, True, folds)
+    monkeypatch.setattr(svm, "MOST_EFFORT", 0)
+    tuning = svm.tune(x, y, None, True, folds)
     assert (tuning.C, tuning.skipped) == (2**-5, 100)
 
 
@@ -155,11 +155,11 @@ def test_the_pruned_grid_agrees_with_a_full_search(classes, monkeypatch):
     y = np.sin(x[:, 0] / 8) + x[:, 1] / 40 + 0.2 * rng.normal(size=45)
     y = np.digitize(y, [0.2, 1]) if classes else y
     grid = [(cost, gamma) for cost in (0.5, 8, 128, 2048) for gamma in (0.03, 0.5, 8)]
-    monkeypatch.setattr(machines, "CLASS_GRID" if classes else "REGRESSION_GRID", grid)
+    monkeypatch.setattr(svm, "CLASS_GRID" if classes else "REGRESSION_GRID", grid)
     folds = list((StratifiedKFold if classes else KFold)(3).split(x, y))
-    tuning = machines.tune(x, y, None, classes, folds)
+    tuning = svm.tune(x, y, None, classes, folds)
 
-    pipeline = machines.fit_machine(x, y, None, classes, tuning)
+    pipeline = svm.fit_svm(x, y, None, classes, tuning)
     step = "svm__" if classes else "svm__regressor__"
     points = [{f"{step}C": [cost], f"{step}gamma": [gamma]} for cost, gamma in grid]
     scoring = "accuracy" if classes else "neg_mean_squared_error"

@@ -9,14 +9,11 @@ import pytest
 from statsmodels.robust.robust_linear_model import RLM
 
 import regsel_widgets as rw
-from regsel_widgets.core.design import prepare
-from regsel_widgets.core.estimators import huber
-from regsel_widgets.core.estimators.ridge import ridge_shares
-from regsel_widgets.core.search import distances, scoring
-from regsel_widgets.core.search.best_subsets import search
-from regsel_widgets.core.search.settings import Settings
-from regsel_widgets.export.code import code
-from tests.core.problems import table
+from regsel_widgets import code
+from regsel_widgets.core.estimators import robust
+from regsel_widgets.core.scorers import Rp
+from regsel_widgets.core.search import scoring
+from tests.analyses.problems import table
 
 ESTIMATOR_OF = {"rp": "ridge", "rgp": "generalized_ridge", "sp": "svr", "sp_huber": "huber"}
 each_criterion = pytest.mark.parametrize("criterion", ESTIMATOR_OF)
@@ -45,11 +42,12 @@ def test_the_worked_values_for_cement(criterion, values, within):
 def test_without_shrinkage_or_robustness_they_are_cp(monkeypatch):
     data = table(0, k=4).assign(facies=list("abcd") * 10, w=np.arange(40) % 3 + 1)
     by_cp = rw.best_subsets(data, "y", n_best=None, weights="w")
-    rp = distances.ridge_scorer(lambda axes: ridge_shares(axes, 0), by_cp.design, None)
-    np.testing.assert_allclose(rp(by_cp.fits), by_cp.values, atol=1e-7)
-    monkeypatch.setattr(huber, "TUNING", 1e9)  # No row loses weight: least squares.
+    monkeypatch.setattr(Rp, "shares", lambda self, axes: axes.ridge_shares(0))
+    rp, cp = listed(data, "rp", weights="w"), by_cp.table["cp"]
+    np.testing.assert_allclose([rp[terms] for terms in by_cp.table["terms"]], cp, atol=1e-7)
+    monkeypatch.setattr(robust, "HUBER_TUNING", 1e9)  # No row loses weight: least squares.
     sp = listed(data, "sp_huber", weights="w", sigma2=by_cp.sigma2)
-    np.testing.assert_allclose([sp[terms] for terms in by_cp.table["terms"]], by_cp.values)
+    np.testing.assert_allclose([sp[terms] for terms in by_cp.table["terms"]], cp)
 
 
 def test_sp_huber_is_its_formula_with_statsmodels_fits():
@@ -86,14 +84,13 @@ def test_the_choice_is_fitted_by_the_criterions_estimator_and_code_repeats_it(cr
 
 
 def test_the_rule_for_c_belongs_to_sp_and_is_not_answered_from_an_earlier_search():
-    design = prepare(table(3), "y")
-    earlier = search(design, Settings("sp"))
-    later = search(design, Settings("sp", C=0.05), earlier=earlier)
-    assert later.best.C == 0.05 and dict(later.spec.options) == {"C": 0.05}
-    assert later.values[0] != pytest.approx(earlier.values[0], rel=0.01)
-    assert (
-        search(design, Settings("sp", rule="optimum"), earlier=earlier).ranking is earlier.ranking
-    )
+    bench = rw.explore(table(3), "y", criterion="sp")
+    earlier, bench.chooser.C = bench.result, 0.05
+    later = bench.result
+    bench.close()
+    assert later.best.C == 0.05 and later.spec.options == {"criterion": "sp", "C": 0.05}
+    assert later.table["sp"][0] != pytest.approx(earlier.table["sp"][0], rel=0.01)
+    assert earlier.rerank("sp", "optimum").search.ranking is earlier.search.ranking
     with pytest.raises(rw.InputError, match="C is an option of the criterion 'sp' only"):
         rw.best_subsets(table(3), "y", C="range")
 
@@ -109,7 +106,7 @@ def test_order_and_units_change_nothing(criterion):
 @each_criterion
 def test_awkward_tables(criterion):
     data = table(5, k=3).assign(rest=lambda d: 1 - d["x0"] - d["x1"], rare=np.eye(40)[0])
-    found = search(prepare(data, "y").take(np.arange(1, 40)), Settings(criterion, n_best=None))
+    found = rw.best_subsets(data[1:], "y", data.columns.drop("y"), criterion=criterion, n_best=None)
     assert found.exact and "x2" in found.best.terms and found.table["p"].max() == 4
     assert not any("rare" in terms for terms in found.table["terms"])
     formula = rw.best_subsets(data, "y ~ x0 * x2", criterion=criterion, include="x0", n_best=None)
@@ -164,7 +161,7 @@ def test_the_cost_is_stated_first_and_cancel_keeps_what_was_found():
 
 
 def test_a_fit_that_does_not_converge_is_left_out_and_counted(monkeypatch):
-    make = distances.support_vector_solver
+    make = robust.svr_solver
 
     def failing(*arguments):
         """The real solver, but with two steps for any subset of one column."""
@@ -177,7 +174,7 @@ def test_a_fit_that_does_not_converge_is_left_out_and_counted(monkeypatch):
 
         return replace(solver, kernel=kernel)
 
-    monkeypatch.setattr(distances, "support_vector_solver", failing)
+    monkeypatch.setattr(robust, "svr_solver", failing)
     found = rw.best_subsets(table(9, k=3), "y", criterion="sp", n_best=None)
     assert found.table["p"].tolist() == [1, 3, 3, 3, 4]
     assert not found.exact and "left out 3 fits that did not converge" in found.notes[-1]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import regsel_widgets as rw
-from tests.core.problems import table
+from tests.analyses.problems import table
 
 ODD_NAMES = ["Por (%)", "a+b", "φ", "2020", 3, "Intercept", "<b>x</b>", "=1+1", "a ~ b"]
 
@@ -124,7 +124,7 @@ def test_more_predictors_than_rows():
     assert rw.best_subsets(data, "y", sigma2=1).table["p"].max() == 5
     limited = rw.best_subsets(data, "y", max_size=2)
     assert limited.table.notna().all(axis=None)
-    assert "give sigma2" in said(limited)
+    assert "Give sigma2" in said(limited)
 
 
 def test_an_exact_function_is_said_plainly():
@@ -182,7 +182,11 @@ def spoil(column, row, value):
         (table(0), {"response": "y ~ x0 - 1"}, "intercept"),
         (table(0), {"predictors": ["x0", "y"]}, "'y' is the response"),
         (table(0), {"include": "x9"}, "no predictor 'x9'"),
-        (table(0), {"include": ["x0", "x1"], "max_size": 1}, "max_size is 1"),
+        (
+            table(0),
+            {"include": ["x0", "x1"], "max_size": 1},
+            "at most 1 term, but the forced ones number 2. Raise max_size",
+        ),
         (table(0), {"criterion": "cv"}, "criterion cannot be 'cv'"),
         (table(0), {"criterion": "bic", "rule": "near_p"}, "not on the scale of p"),
         (table(0), {"n_best": 0}, "n_best must be a whole number"),
@@ -225,4 +229,4 @@ def test_any_table_gives_a_result_or_an_input_error(draw, n, criterion):
         return
     assert found.table.notna().all(axis=None)
     assert np.isfinite(found.best.coef).all()
-    assert np.isfinite(found.best.predict(data.iloc[found.design.rows])).all()
+    assert np.isfinite(found.best.predict(data.iloc[found.frame.rows])).all()

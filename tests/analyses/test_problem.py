@@ -5,8 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import regsel_widgets as rw
-from regsel_widgets.core.design.classes import Classes, even_bounds
-from regsel_widgets.core.design.problem import pose
+from regsel_widgets.design.classes import Classes, even_bounds
+from regsel_widgets.design.problem import build_problem
+from regsel_widgets.design.spec import TableSpec
+
+
+def problem_of(data, response, task=None, bounds=None, holdout=None, **table):
+    return build_problem(data, TableSpec(response, **table), task, bounds, holdout)
 
 
 @pytest.fixture
@@ -17,28 +22,28 @@ def wells():
 
 
 def test_a_well_is_held_out_and_the_others_become_the_groups(wells):
-    problem = pose(wells, "perm", holdout={"well": "D"})
+    problem = problem_of(wells, "perm", holdout={"well": "D"})
     assert problem.rows.tolist() == list(range(18, 24))
-    assert problem.design.names == ("por", "facies") and problem.design.spec.groups == "well"
+    assert problem.frame.design.names == ("por", "facies") and problem.frame.spec.groups == "well"
     assert problem.y.tolist() == wells.perm[18:].tolist()
 
 
 @pytest.mark.parametrize("response", ["perm", "log(perm) ~ por + facies"])
 def test_rows_with_no_response_are_prediction_rows(wells, response):
     wells.loc[[3, 7], "perm"] = np.nan
-    problem = pose(wells, response, holdout=wells.index == 0)
-    assert problem.rows.tolist() == [0, 3, 7] and problem.design.n == 21
+    problem = problem_of(wells, response, holdout=wells.index == 0)
+    assert problem.rows.tolist() == [0, 3, 7] and problem.frame.design.n == 21
     first = wells.perm[0] if response == "perm" else np.log(wells.perm[0])
     np.testing.assert_allclose(problem.y, [first, np.nan, np.nan])
-    assert "Predicted, and not scored: 2 prediction rows with no response." in problem.design.notes
+    assert "Predicted, and not scored: 2 prediction rows with no response." in problem.frame.notes
 
 
 def test_predictors_are_screened_on_the_learning_rows(wells):
     wells["flag"] = [0.0] * 22 + [1, 2]
     wells.loc[23, "por"] = np.nan
-    problem = pose(wells, "perm", holdout=wells.index >= 22)
-    assert "flag" not in problem.design.names and np.isnan(problem.x[1]).any()
-    assert problem.design.notes[0] == "Left out flag: constant."
+    problem = problem_of(wells, "perm", holdout=wells.index >= 22)
+    assert "flag" not in problem.frame.design.names and np.isnan(problem.x[1]).any()
+    assert problem.frame.notes[0] == "Left out flag: constant."
 
 
 @pytest.mark.parametrize(
@@ -55,16 +60,16 @@ def test_predictors_are_screened_on_the_learning_rows(wells):
 )
 def test_classes_are_numbered_from_one(wells, labels, numbered):
     wells["y"] = pd.Series(labels).iloc[np.arange(24) % 3].array
-    problem = pose(wells, "y ~ por", task="classification")
+    problem = problem_of(wells, "y ~ por", task="classification")
     assert problem.classes.labels == numbered
-    assert list(problem.classes.named(problem.design.y)) == wells.y.tolist()
+    assert list(problem.classes.named(problem.frame.design.y)) == wells.y.tolist()
 
 
 def test_a_label_seen_only_in_prediction_rows_renumbers_nothing(wells):
     wells.loc[0, "facies"] = "anhydrite"
-    problem = pose(wells, "facies", holdout=wells.index == 0)
+    problem = problem_of(wells, "facies", holdout=wells.index == 0)
     assert problem.classes.labels == {1: "coal", 2: "sand", 3: "shale", 4: "anhydrite"}
-    assert "never predicted: 'anhydrite'" in problem.design.notes[-1]
+    assert "never predicted: 'anhydrite'" in problem.frame.notes[-1]
 
 
 def test_bounds_are_those_of_the_paper():
@@ -75,8 +80,8 @@ def test_bounds_are_those_of_the_paper():
 
 def test_bounds_cut_the_response_in_its_own_units(wells):
     wells.loc[0, "perm"] = 0
-    problem = pose(wells, "perm", bounds=[50], transforms={"perm": "log"})
-    assert problem.design.y.tolist() == np.where(wells.perm > 50, 1, 2).tolist()
+    problem = problem_of(wells, "perm", bounds=[50], transforms={"perm": "log"})
+    assert problem.frame.design.y.tolist() == np.where(wells.perm > 50, 1, 2).tolist()
 
 
 @given(st.lists(st.integers(-(10**6), 10**6), min_size=2).filter(lambda v: len(set(v)) > 1))
@@ -106,7 +111,7 @@ def test_even_bounds_leave_no_class_empty(values):
 )
 def test_bad_input_is_explained(wells, response, options, message):
     with pytest.raises(rw.InputError, match=message):
-        pose(wells, response, **options)
+        rw.compare_methods(wells, response, **options)
 
 
 @pytest.mark.parametrize("response", ["facies", "facies ~ por"])

@@ -14,9 +14,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import regsel_widgets as rw
-from regsel_widgets.core.estimators.fit import ESTIMATORS
-from regsel_widgets.core.selectors import SELECTORS
-from tests.core.problems import table
+from regsel_widgets.core.estimators import ESTIMATORS
+from regsel_widgets.core.procedure import all_selectors
+from regsel_widgets.pages.page import axis_label
+from tests.analyses.problems import table
 
 ANALYSES = {
     "best_subsets": rw.best_subsets,
@@ -28,7 +29,7 @@ ANALYSES = {
     "apparent_mape": partial(rw.apparent_mape, selectors=["cp", "both"]),
     "stability": partial(rw.stability, n_resamples=5),
     "noise_check": partial(rw.noise_check, n_resamples=5),
-    **{f"select {name}": partial(rw.select, selector=name) for name in SELECTORS},
+    **{f"select {name}": partial(rw.select, selector=name) for name in all_selectors()},
     **{f"fit {name}": partial(rw.fit, estimator=name) for name in ESTIMATORS},
 }
 
@@ -92,7 +93,7 @@ def test_any_table_gives_a_result_or_an_input_error_and_is_not_changed(analysis)
             assert "<b>" not in result._repr_html_()
             model = getattr(result, "best", result)
             if hasattr(model, "coef"):
-                predicted = model.predict(data.iloc[model.design.rows])
+                predicted = model.predict(data.iloc[model.frame.rows])
                 np.testing.assert_allclose(predicted, model.fitted, rtol=1e-6, equal_nan=False)
         assert (data.to_csv(), list(data.dtypes)) == before and not data.attrs
     assert results >= TURNS // 2
@@ -128,7 +129,7 @@ def test_rounding_does_not_decide_between_selectors_that_agree():
     data, selectors = table(0, k=1, noise=0.1), LEAST_SQUARES
     for unit in (1, 1e15, 1e-15):
         found = rw.compare_selectors(unit * data, "y", selectors=selectors, n_resamples=5)
-        assert found.recommended == found.least_error == selectors[0]
+        assert found.recommended == selectors[0]
 
 
 @pytest.mark.parametrize("analysis", ANALYSES)
@@ -156,7 +157,7 @@ def test_another_librarys_attrs_are_ignored(key, value):
     data = table(0, k=2)
     data.attrs[key] = value
     model = rw.fit(data, "y")
-    assert model.design.axis_label(model.design.response) == "y"
+    assert axis_label(model.frame) == "y"
     assert rw.code(model) == rw.code(rw.fit(table(0, k=2), "y"))
     assert len(rw.collinearity(data).vif) == 3
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import regsel_widgets as rw
-from tests.core.problems import block, table
+from tests.analyses.problems import block, table
 
 
 def gvif(data, weights=None):
@@ -37,9 +37,9 @@ def test_cement_gives_the_published_values():
 
 
 @pytest.mark.parametrize("name", ["AirPollution", "Credit", "UScrime", "cement", "longley"])
-def test_vif_matches_r(name, shared):
-    expected = pd.read_csv(shared / f"reference/vif_{name}.csv", index_col=0)
-    data = pd.read_csv(shared / f"data/classic/{name}.csv")
+def test_vif_matches_r(name, r_results):
+    data, folder = r_results(name)
+    expected = pd.read_csv(folder / f"vif_{name}.csv", index_col=0)
     found = rw.collinearity(data, list(expected.index)).table.loc[expected.index]
     np.testing.assert_allclose(found["vif"], expected.drop(columns="df").iloc[:, 0], rtol=1e-7)
     assert found["df"].tolist() == expected["df"].tolist()

@@ -9,8 +9,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 import regsel_widgets as rw
+from regsel_widgets.analyses.six_methods import comparison as rules
+from regsel_widgets.analyses.six_methods import methods
 from regsel_widgets.core import watch
-from regsel_widgets.core.methods import catalogue, rules
 
 QUICK = {"tune": False, "epochs": 200, "n_folds": 3, "progress": False}
 
@@ -114,20 +115,20 @@ def test_prediction_rows_change_no_fitted_model(options):
 def test_tuning_is_repeated_in_each_split_on_whole_groups(monkeypatch):
     table, seen = synthetic(40).assign(well=np.arange(40) // 4), []
 
-    def tune(x, y, weights, classes, folds, pulse):
+    def tune(x, y, weights, classes, folds, callback):
         wells = table.set_index("a").well[x[:, 0]].to_numpy()
         assert all(not {*wells[train]} & {*wells[test]} for train, test in folds)
         seen.append(len({*wells}))
-        return catalogue.Tuning(1.0, 1.0)
+        return methods.Tuning(1.0, 1.0)
 
-    monkeypatch.setattr(catalogue, "tune", tune)
+    monkeypatch.setattr(methods, "tune", tune)
     compare(table, "y", groups="well", methods="R-SVM", tune=True, n_folds=5)
     assert seen == [10, 8, 8, 8, 8, 8]
 
 
 def test_a_large_table_is_tuned_on_a_stated_subsample(monkeypatch):
-    monkeypatch.setattr(catalogue, "MOST_TUNING_ROWS", 20)
-    monkeypatch.setattr(catalogue, "MOST_MACHINE_ROWS", 50)
+    monkeypatch.setattr(methods, "MOST_TUNING_ROWS", 20)
+    monkeypatch.setattr(methods, "MOST_SVM_ROWS", 50)
     found = compare(synthetic(), "y", methods="R-SVM", tune=True, n_folds=2)
     assert "tuned on 20 and fitted to 50 of the 60 learning rows" in found.notes[-1]
     assert found.models["R-SVM"].estimator["svm"].regressor_.shape_fit_ == (50, 3)
@@ -226,7 +227,7 @@ def test_the_spec_repeats_the_result():
     table = synthetic()
     found = compare(table, "y", bounds="auto", holdout=table.a > 0.8, seed=3, methods="NBAY")
     spec = found.spec
-    again = rw.compare_methods(table, spec.response, seed=spec.seed, **dict(spec.options))
+    again = rw.compare_methods(table, spec.table.response, **spec.options)
     assert repr(again) == repr(found) and again.held_out.equals(found.held_out)
 
 

@@ -11,12 +11,13 @@ from sklearn.metrics import mean_absolute_percentage_error, r2_score, root_mean_
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 import regsel_widgets as rw
+from regsel_widgets.analyses import running
 from regsel_widgets.core import watch
-from regsel_widgets.core.search.criteria import CRITERIA
-from regsel_widgets.core.selectors import SELECTORS
-from tests.core.problems import table
+from regsel_widgets.core.criteria import CRITERIA
+from regsel_widgets.core.procedure import all_selectors
+from tests.analyses.problems import table
 
-BY_RSS = [name for name, criterion in CRITERIA.items() if criterion.of_rss]
+BY_RSS = [name for name, criterion in CRITERIA.items() if criterion.formula]
 
 
 def said(result):
@@ -28,15 +29,17 @@ def assert_repeats_select(found, data, options=None, **keywords):
     for split, test in enumerate(found.folds.held_out(0, found.n_resamples)):
         for at, name in enumerate(list(found.models)[:-1]):
             own = (options or {}).get(name, {})
-            model = rw.select(data[~test], found.spec.response, selector=name, **own, **keywords)
+            model = rw.select(
+                data[~test], found.spec.table.response, selector=name, **own, **keywords
+            )
             np.testing.assert_array_equal(found.refits.subsets[split, at], model.subset)
-            coef = found.refits.coef[split, at, [0, *model.columns + 1]]
+            coef = found.refits.coef[split, at, [0, *model.fit.columns + 1]]
             np.testing.assert_allclose(coef, model.coef, rtol=1e-7, atol=1e-9)
 
 
 @settings(max_examples=12)
 @given(st.integers(0, 999), st.sampled_from([0.0, 0.9, 0.999, 1 - 1e-8]), st.integers(1, 6))
-def test_stacked_resamples_agree_with_the_search(seed, correlation, k):
+def test_batched_resamples_agree_with_the_search(seed, correlation, k):
     data = table(seed, 24, k, correlation).assign(f=list("abc") * 8, w=np.linspace(1, 4, 24))
     found = rw.compare_selectors(data, "y", selectors=BY_RSS, n_resamples=2, weights="w")
     assert_repeats_select(found, data, weights="w")
@@ -80,7 +83,7 @@ def test_errors_match_scikit_learn_in_the_original_units(transform):
 
 def test_a_held_out_row_changes_nothing_in_its_split():
     data = table(0, 30, 4)
-    options = {"selectors": list(SELECTORS), "blocks": False, "n_resamples": 2}
+    options = {"selectors": list(all_selectors()), "blocks": False, "n_resamples": 2}
     before = rw.compare_selectors(data, "y", **options)
     data.iloc[before.folds.held_out(0, 1)[0].argmax()] = [40, -30, 20, 50, -99]
     after = rw.compare_selectors(data, "y", **options)
@@ -136,7 +139,7 @@ def test_one_wild_prediction_does_not_hide_behind_its_standard_error():
 
 def test_the_default_has_every_selector_and_the_baselines():
     found = rw.compare_selectors(rw.load_sample("cement"), "y", n_resamples=10)
-    assert set(found.table.index) == {*SELECTORS, "mean"} - {"r2"}
+    assert set(found.table.index) == {*all_selectors(), "mean"} - {"r2"}
     assert found.table.loc["cp", "terms"] == ("x1", "x2")
     assert (found.table["mape"] > found.table["apparent_mape"]).all()
 
@@ -237,7 +240,7 @@ def test_cancel_keeps_the_finished_resamples(call, monkeypatch):
 
 def test_slow_work_shows_a_bar(monkeypatch, capsys):
     monkeypatch.setattr(watch, "REPORT_EVERY", 0)
-    monkeypatch.setattr(watch, "QUIET_FOR", 0)
+    monkeypatch.setattr(running, "QUIET_FOR", 0)
     rw.noise_check(table(0), "y", n_resamples=5)
     assert "5 of 5 resamples" in capsys.readouterr().err
 

@@ -8,8 +8,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import regsel_widgets as rw
-from regsel_widgets.core.selectors import SELECTORS
-from tests.core.problems import table
+from regsel_widgets.core.procedure import all_selectors
+from tests.analyses.problems import table
 
 
 @pytest.mark.filterwarnings("ignore:No features were selected")  # One check's response is noise.
@@ -19,7 +19,7 @@ def test_scikit_learn_checks(estimator, check, monkeypatch):
     check(estimator)
 
 
-@pytest.mark.parametrize("selector", SELECTORS)
+@pytest.mark.parametrize("selector", all_selectors())
 def test_it_is_select(selector):
     data = table(0, k=3).assign(f=list("abcd") * 10)
     x, model = data.drop(columns="y"), rw.select(data, "y", selector=selector)

@@ -1,4 +1,3 @@
-import importlib.util
 import threading
 
 import numpy as np
@@ -6,9 +5,11 @@ import pandas as pd
 import pytest
 
 import regsel_widgets as rw
-from regsel_widgets.core.search import ranking, tree
-from regsel_widgets.core.search.press import Press
-from tests.core.problems import assert_best, block, brute_force, table
+from benchmarks import families
+from regsel_widgets.core.scorers import Press
+from regsel_widgets.core.search import exact, tree
+from tests.analyses.problems import assert_best, block, brute_force, table
+from tests.conftest import REFERENCE
 
 RESPONSES = {
     "cement": "y",
@@ -21,17 +22,17 @@ RESPONSES = {
 
 @pytest.fixture(params=["listed", "searched", "interrupted"])
 def route(request, monkeypatch):
-    """Small problems are listed. Send them through the kernel too, in stretches of a few nodes."""
+    """Small problems are listed. Send them through the kernel too, in chunks of a few nodes."""
     if request.param != "listed":
-        monkeypatch.setattr(ranking, "FEW", 0)
+        monkeypatch.setattr(exact, "FEW", 0)
     if request.param == "interrupted":
-        monkeypatch.setattr(tree, "STRETCH", 20_000)
+        monkeypatch.setattr(tree, "CHUNK", 20_000)
 
 
 @pytest.mark.parametrize("name", RESPONSES)
-def test_matches_r(shared, route, name):
-    data = pd.read_csv(shared / f"data/classic/{name}.csv")
-    expected = pd.read_csv(shared / f"reference/subsets_{name}.csv", keep_default_na=False)
+def test_matches_r(r_results, route, name):
+    data, folder = r_results(name)
+    expected = pd.read_csv(folder / f"subsets_{name}.csv", keep_default_na=False)
     found = rw.best_subsets(data, RESPONSES[name])
     named = [tuple(terms.replace("+", " ").split()) for terms in expected["terms"]]
     assert found.table["terms"].tolist() == named
@@ -44,10 +45,8 @@ def test_matches_r(shared, route, name):
 
 @pytest.mark.parametrize("family", ["iid", "null", "dense", "ar", "factor", "diab"])
 @pytest.mark.parametrize("k", [30, 40, 50])
-def test_matches_lmsubsets_on_the_benchmark_families(shared, family, k):
-    spec = importlib.util.spec_from_file_location("families", shared / "bench/families.py")
-    spec.loader.exec_module(families := importlib.util.module_from_spec(spec))
-    expected = pd.read_csv(shared / "reference/best_rss_families.csv", keep_default_na=False)
+def test_matches_lmsubsets_on_the_benchmark_families(family, k):
+    expected = pd.read_csv(REFERENCE / "best_rss_families.csv", keep_default_na=False)
     expected = expected.query("family == @family and k == @k")
     found = rw.best_subsets(families.make(family, k), "y", n_best=1)
     assert found.exact
@@ -156,7 +155,7 @@ def test_lists_every_subset():
 
 
 def test_threads_change_nothing(monkeypatch):
-    monkeypatch.setattr(tree, "STRETCH", 1_000_000)
+    monkeypatch.setattr(tree, "CHUNK", 1_000_000)
     data = table(5, n=200, k=28, correlation=0.8, noise=4).assign(twin=lambda d: d["x2"])
     one, three = (rw.best_subsets(data, "y", n_jobs=jobs).table for jobs in (1, 3))
     pd.testing.assert_frame_equal(one, three)
@@ -198,15 +197,15 @@ def test_progress_states_the_cost_and_cancel_keeps_the_best_so_far():
 
 def test_sizes_called_proven_are_the_best(monkeypatch):
     data = table(2, n=200, k=30, correlation=0.8, noise=4)
-    truth = rw.best_subsets(data, "y", n_best=1).fits.rss
-    monkeypatch.setattr(tree, "STRETCH", 200_000)
+    truth = rw.best_subsets(data, "y", n_best=1).table["rss"].to_numpy()
+    monkeypatch.setattr(tree, "CHUNK", 200_000)
     monkeypatch.setattr("regsel_widgets.core.watch.REPORT_EVERY", 0)
     early = []
     rw.best_subsets(data, "y", n_best=1, progress=lambda p: p.so_far and early.append(p.so_far()))
-    assert any(0 < part.ranking.proven.sum() < 31 for part in early)
+    assert any(0 < part.search.ranking.proven.sum() < 31 for part in early)
     for part in early:
-        proven = part.ranking.proven
-        found = part.fits.nth_best(1, 31)
+        proven = part.search.ranking.proven
+        found = part.search.fits.nth_best(1, 31)
         np.testing.assert_allclose(found[proven], truth[proven], rtol=1e-10)
 
 
@@ -222,8 +221,8 @@ def test_sizes_called_proven_are_the_best(monkeypatch):
     ids=str,
 )
 def test_best_model_is_the_choice_from_the_whole_table(monkeypatch, seed, options):
-    monkeypatch.setattr(tree, "STRETCH", 300_000)
-    monkeypatch.setattr(ranking, "_MANY", [0, 2**99][seed % 2])
+    monkeypatch.setattr(tree, "CHUNK", 300_000)
+    monkeypatch.setattr(exact, "_MANY", [0, 2**99][seed % 2])
     data = table(seed, n=60, k=16, correlation=0.8, noise=3).assign(f=np.resize(list("abc"), 60))
     model = rw.best_model(data, "y", **options)
     assert model.exact
@@ -241,18 +240,21 @@ def test_the_gap_bounds_the_truth_and_swaps_improve_on_greed(monkeypatch):
     data = table(4, n=200, k=34, correlation=0.9, noise=4)
     truth = rw.best_subsets(data, "y", n_best=1)
     assert (truth.gap == 0).all()
-    monkeypatch.setattr(tree, "STRETCH", 1_000_000)
+    monkeypatch.setattr(tree, "CHUNK", 1_000_000)
     monkeypatch.setattr("regsel_widgets.core.watch.REPORT_EVERY", 0)
     early = []
     rw.best_subsets(data, "y", n_best=1, progress=lambda p: p.so_far and early.append(p.so_far()))
     for part in early[1:]:
-        assert (part.fits.rss * (1 - part.gap) <= truth.fits.rss * (1 + 1e-10)).all()
+        assert (
+            part.table["rss"].to_numpy() * (1 - part.gap)
+            <= truth.table["rss"].to_numpy() * (1 + 1e-10)
+        ).all()
     assert 0 < early[1].gap.max() < 1
     assert "no RSS can be more than" in early[1].notes[-1]
-    monkeypatch.setattr(ranking, "_SWAP_FROM", np.inf)
+    monkeypatch.setattr(exact, "_SWAP_FROM", np.inf)
     plain = []
     rw.best_subsets(data, "y", n_best=1, progress=lambda p: p.so_far and plain.append(p.so_far()))
-    assert early[30].fits.rss.sum() < plain[30].fits.rss.sum()
+    assert early[30].table["rss"].to_numpy().sum() < plain[30].table["rss"].to_numpy().sum()
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -260,7 +262,7 @@ def test_the_bound_on_press_holds_where_it_is_tight(seed):
     data = table(seed, n=3000, k=8).assign(w=np.linspace(1, 1 + seed, 3000))
     data["y"] += seed * data["x1"] * np.random.default_rng(seed).normal(size=3000)
     found = rw.best_subsets(data, "y", criterion="press", n_best=None, weights="w")
-    scorer, shares = Press(found.design), []
+    scorer, shares = Press(found.frame.design), []
     for row in found.table[1:].itertuples():  # For the intercept alone the bound is an equality.
         ceiling = scorer.ceiling(np.full(9, row.press))[row.p - 1]
         shares.append((row.press - ceiling) / (row.press - row.rss))
@@ -270,5 +272,5 @@ def test_the_bound_on_press_holds_where_it_is_tight(seed):
 def test_many_terms_are_fitted_in_a_shared_order_with_the_same_answer(monkeypatch):
     data = table(1, n=60, k=13).assign(twin=lambda d: d["x3"])
     expected = rw.best_subsets(data, "y", n_best=3).table
-    monkeypatch.setattr("regsel_widgets.core.search.space._MANY_TERMS", 0)
+    monkeypatch.setattr("regsel_widgets.core.subsets._MANY_TERMS", 0)
     pd.testing.assert_frame_equal(rw.best_subsets(data, "y", n_best=3).table, expected)

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from regsel_widgets import InputError, lords_paradox
-from regsel_widgets.core.lord_estimates import analyse
-from regsel_widgets.core.lord_simulation import ORIGINS, TELLINGS, Scenario
+from regsel_widgets.analyses.lord import compare_groups
+from regsel_widgets.demos.lord.simulation import ORIGINS, STORIES, Scenario
 
-LORD = Scenario(TELLINGS["dining"], "existing", 8, 0.6, 0, 100, exact=True)
+LORD = Scenario(STORIES["dining"], "existing", 8, 0.6, 0, 100, exact=True)
 
 
 def table(seed=0, rows=40):
@@ -77,7 +77,7 @@ def test_the_order_of_categories_sets_the_sign_and_the_scale_does_not_matter():
     for scale, shift in [(1, 6e6), (1e-9, 0)]:
         moved = run(data.assign(pre=data.pre * scale + shift, post=data.post * scale + shift))
         assert moved.table.lower.tolist() == approx(found.table.lower * scale, rel=1e-6, abs=0)
-    assert pickle.loads(pickle.dumps(found)).design.spec.response == "post"
+    assert pickle.loads(pickle.dumps(found)).spec.table.response == "post"
 
 
 def test_missing_values_codes_and_transforms():
@@ -126,14 +126,14 @@ def test_the_remedy_for_three_groups_works():
     st.integers(10, 250),
 )
 def test_exact_moments_give_the_expected_estimates(origin, gap, correlation, effect, n):
-    scenario = Scenario(TELLINGS["facies"], origin, gap, correlation, effect, n, exact=True)
-    found = analyse(scenario.study())
+    scenario = Scenario(STORIES["facies"], origin, gap, correlation, effect, n, exact=True)
+    found = compare_groups(scenario.study())
     assert (found.change, found.ancova) == approx(scenario.expected, abs=1e-9)
     assert found.slope == approx(correlation, abs=1e-9)
 
 
 def test_lords_story_shows_the_same_effect_forwards_and_backwards():
-    found = analyse(LORD.study())
+    found = compare_groups(LORD.study())
     assert (found.change, found.ancova, found.reverse) == approx((0, 3.2, 3.2))
     assert found.lines.major_axis_slope.tolist() == approx([1, 1, 1])
     assert found.lines.slope["pooled"] == approx(0.8, abs=0.01)
@@ -145,7 +145,7 @@ def test_lords_story_shows_the_same_effect_forwards_and_backwards():
 def test_repeated_studies_centre_where_theory_says(origin, centres):
     scenario = replace(LORD, origin=origin, effect=1, exact=False)
     change, ancova = scenario.repeat()
-    first = analyse(scenario.study())
+    first = compare_groups(scenario.study())
     assert (change[0], ancova[0]) == approx((first.change, first.ancova))
     assert (change.mean(), ancova.mean()) == approx(centres, abs=0.06)
     assert change.std() == approx(4 * np.sqrt(2 * (1 - 0.6) * 2 / 100), rel=0.07)

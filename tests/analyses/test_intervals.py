@@ -5,13 +5,13 @@ from scipy import stats
 
 import regsel_widgets as rw
 from benchmarks.coverage import brute_force_constant, coverage
-from tests.core.problems import block, table
+from tests.analyses.problems import block, table
 
 
 def constant(model, level=0.95):
     """The multiple of the full model's standard error that the intervals reach."""
     reach = (model.intervals(level)["upper"] - model.coef).iloc[0]
-    return reach / (model.unit_errors[0] * np.sqrt(model.design.reduction.sigma2))
+    return reach / (model.fit.unit_errors[0] * np.sqrt(model.frame.design.reduction.sigma2))
 
 
 def blocks_of(data, names):
@@ -76,7 +76,7 @@ def test_with_no_rows_to_spare_intervals_need_the_noise_variance():
     with pytest.raises(rw.InputError, match="no rows to estimate the noise"):
         model.intervals()
     known = rw.select(data, "y", max_size=2, sigma2=4.0)
-    reach = (known.intervals()["upper"] - known.coef) / (2 * known.unit_errors)
+    reach = (known.intervals()["upper"] - known.coef) / (2 * known.fit.unit_errors)
     assert reach.between(1.96, np.sqrt(stats.chi2.ppf(0.95, 6))).all()
 
 
@@ -109,3 +109,12 @@ def test_the_spread_repeats_the_selection():
 def test_bad_options_are_refused(options):
     with pytest.raises(rw.InputError, match=next(iter(options))):
         rw.select(table(0), "y").intervals(**options)
+
+
+def test_a_subset_picked_by_hand_keeps_the_noise_variance():
+    found = rw.best_subsets(table(0, 8, 10), "y", sigma2=4.0, max_size=3)
+    model = found.model(found.best.terms)
+    pd.testing.assert_frame_equal(model.intervals(), found.best.intervals())
+    exec(rw.code(model), scope := {"data": table(0, 8, 10)})
+    pd.testing.assert_frame_equal(scope["model"].intervals(), model.intervals())
+    assert found.rerank("bic").model(["x1"]).procedure.options == {"sigma2": 4.0}
