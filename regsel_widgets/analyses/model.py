@@ -189,7 +189,7 @@ class Model(Predictor):
         methods = self.procedure.selector, self.procedure.estimator
         works = [work for name in methods for work in citations.BY_METHOD.get(name or "", ())]
         selection = [citations.MILLER, *[citations.BERK] * isinstance(self, LeastSquares)]
-        return (*works, *selection * self.selected)
+        return (*works, *selection * self.selected) or self.works
 
 
 @dataclass(frozen=True, eq=False, repr=False)

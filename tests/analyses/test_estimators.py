@@ -247,7 +247,7 @@ def test_generated_code_and_a_pickle_repeat_the_model(options):
     [
         ("ridge", {"r": -1}, "r must be a number at least 0"),
         ("ridge", {"r": "best"}, "'hkb' or 'gcv'"),
-        ("pcr", {"components": 7}, "from 0 to 6"),
+        ("pcr", {"components": 7}, "6 columns, so there cannot be 7"),
         ("svr", {"C": 0}, "C must be a number above 0"),
         ("svr", {"C": "median"}, "quartile, sigma, range and percentile"),
         ("svr", {"gamma": 120}, "below 100"),

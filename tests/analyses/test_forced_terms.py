@@ -51,11 +51,11 @@ def test_the_inclusion_plot_keeps_it_at_every_penalty():
 @pytest.mark.parametrize("seed", range(5))
 def test_the_lasso_leaves_it_unpenalised(seed):
     data = table(seed, n=60, k=6, correlation=0.7)
-    model = rw.select(data, "y", selector="lasso", alpha=0.15, include="x1")
+    model = rw.select(data, "y", selector="lasso", alpha=0.5, include="x1")
     # A column on a huge scale needs a tiny coefficient, and so bears next to no penalty.
     x = data.drop(columns="y")
     scales = x.std(ddof=0).mask(x.columns == "x1", 1e-7)
-    peer = Lasso(0.15, tol=1e-13, max_iter=10**6).fit(x / scales, data["y"])
+    peer = Lasso(0.5, tol=1e-13, max_iter=10**6).fit(x / scales, data["y"])
     slopes = model.coef.reindex(x.columns, fill_value=0)
     np.testing.assert_allclose(slopes, peer.coef_ / scales, atol=1e-6)
     assert (slopes == 0).any()

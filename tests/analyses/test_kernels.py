@@ -28,7 +28,7 @@ def test_numbas_private_option_still_turns_off_reference_counting():
         return np.zeros(n).sum()
 
     assert numba.njit(allocate)(3) == 0
-    with pytest.raises(Exception, match="NRT required but not enabled"):
+    with pytest.raises(numba.TypingError, match="zeros"):
         numba.njit(**jit._OPTIONS)(allocate)(3)
 
 

@@ -29,7 +29,8 @@ def written(result, folder, **options):
 
 @pytest.mark.parametrize("name", ANALYSES)
 def test_every_result_has_a_figure_and_a_self_contained_report(results, name, tmp_path):
-    figure = results[name].plot()
+    result = results[name].result if name == "find_suppressors" else results[name]
+    figure = result.plot()
     assert isinstance(figure, Figure) and all(axes.collections for axes in figure.axes)
     page = written(results[name], tmp_path, title=TAG)
     tags = Tags(page).found

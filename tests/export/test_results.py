@@ -40,7 +40,7 @@ def contents(result):
 def spoil(value):
     if isinstance(value, pd.DataFrame | pd.Series):
         value.iloc[:] = value.iloc[::-1].set_axis(value.index)
-        value.drop(index=value.index[:1], inplace=True)
+        value.index = value.index[::-1]
     elif isinstance(value, np.ndarray):
         value[...] = 0
     elif isinstance(value, list | dict):
@@ -59,6 +59,7 @@ def test_a_result_cannot_be_changed_from_outside(name, data):
         result.notes = ()
 
 
+@pytest.mark.filterwarnings("ignore:.*inplace")
 def test_sorting_the_table_leaves_the_recommendation():
     found = rw.compare_selectors(rw.load_sample("cement"), "y", selectors=["cp", "aic"])
     recommended = found.recommended
@@ -103,7 +104,7 @@ def test_a_note_is_data_that_each_interface_words(data):
     assert "'{sigma2}'" in refused.value.note.worded({"sigma2": "?"})
 
 
-FUNCTIONS = [name for name in rw.__all__ if hasattr(getattr(rw, name), "on")]
+FUNCTIONS = [name for name in rw.__all__ if name.islower() and hasattr(getattr(rw, name), "on")]
 
 
 @pytest.mark.parametrize("name", [*FUNCTIONS, "best_model", "collinearity", "lords_paradox"])

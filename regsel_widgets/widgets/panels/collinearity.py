@@ -23,7 +23,7 @@ from regsel_widgets.pages.model import quality
 from regsel_widgets.pages.subsets import SubsetsPage
 from regsel_widgets.widgets.chart_view import ChartView
 from regsel_widgets.widgets.controls import sized
-from regsel_widgets.widgets.panels.panel import Panel
+from regsel_widgets.widgets.panels.panel import Panel, tables_of
 from regsel_widgets.widgets.parts import Text, button, columns, row, show_if
 from regsel_widgets.widgets.texts import Equation, Folded
 
@@ -102,7 +102,7 @@ class CollinearityPanel(Panel):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         pruning = self.work.value and self.work.value.pruning
-        return super().tables() | (pruning.tables | pruning.best.tables if pruning else {})
+        return super().tables() | (tables_of(pruning, pruning.best) if pruning else {})
 
     def draw(self, result: Diagnosis) -> None:
         found, pruning = result.collinearity, result.pruning

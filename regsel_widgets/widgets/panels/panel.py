@@ -138,9 +138,8 @@ class Panel(Form, Presenter):
         return self.shown
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """The tables of what is on show, by name."""
-        tables = {name: table for each in self.shown if each for name, table in each.tables.items()}
-        return {name: table for name, table in tables.items() if not table.empty}
+        """The tables of what the panel shows, by name."""
+        return tables_of(*self.shown)
 
     def settle(self, seconds: float = SETTLE) -> None:
         if self.needs_search:
@@ -210,3 +209,8 @@ class Panel(Form, Presenter):
                 if self._alone:
                     self.analysis.close()
         super().close()
+
+
+def tables_of(*results: Result | None) -> dict[str, pd.DataFrame]:
+    tables = {name: table for each in results if each for name, table in each.tables.items()}
+    return {name: table for name, table in tables.items() if not table.empty}
