@@ -10,6 +10,9 @@ import regsel_widgets as rw
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 REFERENCE = Path(__file__).parent / "reference"
 
+# The tests start dozens of kernels, and each imports a great deal.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -29,7 +32,7 @@ def shared():
 
 @pytest.fixture
 def r_results(request):
-    """Gives a classic table, and the folder of R's results on it. The samples' come with the tests."""
+    """Gives a classic table, and the folder that holds R's results on it."""
 
     def find(name):
         if (REFERENCE / f"subsets_{name}.csv").exists():

@@ -122,7 +122,8 @@ def residual_chart(model: Model) -> Chart:
         (Axis("residual"), residuals),
         Line("guide", span(fitted), [0, 0], colour="ink", dash="dashed", width=1.5),
         f"The largest residual is {number(residuals[worst], 3)}, in row "
-        f"{model.frame.index[worst]}. A curve suggests a missing term, and a funnel unequal variance.",
+        f"{model.frame.index[worst]}. A curve suggests a missing term, and a funnel unequal "
+        "variance.",
         worst,
         left_out=lambda fitted, observed: (fitted, observed - fitted),
     )

@@ -249,7 +249,7 @@ def test_generated_code_and_a_pickle_repeat_the_model(options):
         ("ridge", {"r": "best"}, "'hkb' or 'gcv'"),
         ("pcr", {"components": 7}, "6 columns, so there cannot be 7"),
         ("svr", {"C": 0}, "C must be a number above 0"),
-        ("svr", {"C": "median"}, "quartile, sigma, range and percentile"),
+        ("svr", {"C": "median"}, "'quartile', 'sigma', 'range' or 'percentile'"),
         ("svr", {"gamma": 120}, "below 100"),
         ("svr", {"epsilon": float("nan")}, "epsilon must be"),
         ("lasso", {"alpha": 0}, "alpha must be"),

@@ -30,7 +30,7 @@ def test_advice_collinearity_stepwise_and_the_demo(lab):
 
     bench.get_by_role("button", name="Use Rp").click()
     expect(bench.get_by_role("button", name="Use Rp")).to_be_hidden()
-    assert lab.evaluate("bench.model.spec.selector") == "rp"
+    assert lab.evaluate("bench.model.procedure.selector") == "rp"
 
     demo = lab.page.locator(".rw-demo")
     verdict = demo.locator(".rw-callout")

@@ -3,12 +3,13 @@ import json
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import regsel_widgets as rw
-from tests.export.analyses import numbers_of
+from tests.export.analyses import numbers_of, write_table
 
 RUNNER = """
 import json, pickle, sys
@@ -31,6 +32,16 @@ def test_every_kind_of_result_repeats_from_its_file_in_a_fresh_process(results, 
     for name, result in results.items():
         repeated = again[name].drop(columns="seconds", errors="ignore")
         pd.testing.assert_frame_equal(repeated, numbers_of(result), rtol=1e-12, obj=name)
+
+
+def test_scripts_that_an_earlier_release_generated_still_run(results, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_table("table.csv")
+    stored = Path(__file__).with_name("scripts_2423a3c.json").read_text("utf-8")
+    for name, script in json.loads(stored).items():
+        exec(script, scope := {})
+        again = numbers_of(scope.get("model", scope.get("result")))
+        pd.testing.assert_frame_equal(again, numbers_of(results[name]), rtol=1e-12, obj=name)
 
 
 def test_a_table_changed_since_it_was_read_is_not_read_again(data):
