@@ -20,18 +20,22 @@ _BATCH = 2**20  # predictions at a time
 class Losses:
     """The loss of each candidate (first axis) on each row.
 
-    The rows count by their `shares`, which sum to 1, and only their `units` are independent.
+    The rows count by their `weights`, and only their `units` are independent.
     `null` is the mean loss of a model with no predictors.
     """
 
     values: Floats
-    shares: Floats
+    weights: Floats
     units: Ints
     null: float
 
     @cached_property
+    def shares(self) -> Floats:
+        return self.weights / self.weights.sum()
+
+    @cached_property
     def means(self) -> Floats:
-        return self.values @ self.shares
+        return self.values @ self.weights / self.weights.sum()
 
     def standard_error(self, values: Floats) -> float:
         count = np.count_nonzero(np.bincount(self.units, self.shares))
@@ -120,7 +124,7 @@ class Errors(Losses):
     ) -> Self:
         mean = np.average(y, weights=design.weights, keepdims=True)
         null = np.average(design.family.unit_deviance(y, mean), weights=design.weights)
-        return cls(losses, weights / weights.sum(), units, float(null), y, absolute)
+        return cls(losses, weights, units, float(null), y, absolute)
 
     @property
     def rmse(self) -> Floats:

@@ -106,7 +106,7 @@ class CrossValidation:
         if not self.problem.classes:
             return Errors.of(design, self.observed, predicted, units)
         wrong = 1.0 * (self.nearest_class(predicted) != design.y)
-        return Losses(wrong, design.row_weights / design.total_weight, units, 1.0)
+        return Losses(wrong, design.row_weights, units, 1.0)
 
 
 def simplest(losses: Losses) -> int:
