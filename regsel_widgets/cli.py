@@ -94,9 +94,7 @@ _SEARCH_PARAMETERS = [
     click.option("--tolerance", default=1.0, show_default=True, help="How far above p is near p."),
     click.option("--n-best", default=2, show_default=True, help="Subsets for each size."),
     click.option("--include", multiple=True, help="A term to force in. Repeatable."),
-    click.option(
-        "--factor", "factors", multiple=True, help="A numeric column of labels. Repeatable."
-    ),
+    click.option("--factor", "factors", multiple=True, help="A column of codes. Repeatable."),
     click.option(
         "--transform",
         "transforms",
@@ -112,9 +110,7 @@ _SEARCH_PARAMETERS = [
     click.option("--sheet", help="A workbook's sheet."),
     click.option("--sep", help="The separator, if not the one detected."),
     click.option("--decimal", help="The decimal mark, if not the one detected."),
-    click.option(
-        "--header", type=int, help="The row of the names, from 0, if not the one detected."
-    ),
+    click.option("--header", type=int, help="The row of the names, from 0, if not as detected."),
     click.option("--encoding", help="Needed for any but UTF-8, UTF-16 and Windows-1252."),
     click.option("--na-values", multiple=True, help="A cell that means missing. Repeatable."),
 ]
@@ -167,16 +163,14 @@ def compile_kernels() -> None:
     import numpy as np
     import pandas as pd
 
-    from regsel_widgets.analyses.selection import fit
-    from regsel_widgets.analyses.six_methods.network import compile_network
-    from regsel_widgets.analyses.subsets import best_subsets
+    import regsel_widgets as rw
 
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 13)))
     for n_best in (None, 1):  # A long list of subsets, and a search.
-        best_subsets(noise, 0, n_best=n_best, progress=False)
+        rw.best_subsets(noise, 0, n_best=n_best, progress=False)
     for estimator in ("svr", "huber"):
-        fit(noise, 0, estimator=estimator)
-    compile_network()
+        rw.fit(noise, 0, estimator=estimator)
+    rw.BackPropagationRegressor(epochs=1).fit(noise, noise[0])
     import_module("matplotlib.font_manager")  # It builds its own cache on first use.
     click.echo("The kernels are compiled.")
 

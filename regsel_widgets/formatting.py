@@ -23,6 +23,11 @@ def number(value: float, digits: int = 4) -> str:
     return f"{value:,.{max(digits - 1 - magnitude, 0)}f}"
 
 
+def clip_text(text: str, most: int = 14) -> str:
+    """Text that fits. Its end is kept, since that often tells two names apart."""
+    return text if len(text) <= most else f"{text[: most - 5]}…{text[-4:]}"
+
+
 def subset_name(terms: Iterable[object]) -> str:
     return ", ".join(map(str, terms)) or "intercept only"
 
@@ -58,9 +63,8 @@ def table_text(table: pd.DataFrame, most: int = 60) -> str:
     if "terms" in shown:  # They go last and to the left, where their length upsets no other column.
         numbers = shown.drop(columns="terms").to_string(index=index).splitlines()
         names = [*["terms", ""][: len(numbers) - len(shown)], *shown["terms"]]
-        text = "\n".join(
-            f"{left}  {name}".rstrip() for left, name in zip(numbers, names, strict=True)
-        )
+        lines = zip(numbers, names, strict=True)
+        text = "\n".join(f"{left}  {name}".rstrip() for left, name in lines)
     else:
         text = shown.to_string(index=index)
     return text + _rest(table, most, "\n{}")

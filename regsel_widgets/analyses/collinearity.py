@@ -1,7 +1,7 @@
 """How the predictors depend on each other: correlations, VIFs and Belsley's diagnostics."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -11,23 +11,21 @@ import pandas as pd
 from regsel_widgets.analyses.failures import within_memory
 from regsel_widgets.analyses.model import distinct_labels
 from regsel_widgets.analyses.notes import dependent_terms
-from regsel_widgets.analyses.result import Call, TableResult, by_name, copied
+from regsel_widgets.analyses.result import Call, TableResult, by_name
 from regsel_widgets.checks import check_keywords
-from regsel_widgets.core.arrays import Floats, FrozenDict, Name
-from regsel_widgets.core.design import Design
+from regsel_widgets.core import Design, Floats, FrozenDict, Name
 from regsel_widgets.core.search.greedy import Contributions, contributions
 from regsel_widgets.core.search.pruning import THRESHOLD
 from regsel_widgets.design.build import build_frame, is_formula
 from regsel_widgets.design.columns import check_names
 from regsel_widgets.design.frame import ModelFrame
-from regsel_widgets.design.spec import TABLE_KEYWORDS, Names, TableSpec, names
+from regsel_widgets.design.spec import TABLE_KEYWORDS, Names, TableSpec, names, without_none
 from regsel_widgets.design.table import plain_table
 from regsel_widgets.errors import InputError, Note
 
 HIGH_INDEX, HIGH_PROPORTION = 30.0, 0.5
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Collinearity(TableResult):
     """`table` has each term's VIF. `dependencies` names the terms of each, the exact ones first."""
 
@@ -36,8 +34,7 @@ class Collinearity(TableResult):
     @classmethod
     def of(cls, frame: ModelFrame) -> "Collinearity":
         spec = frame.spec
-        given = {"predictors": spec.predictors and list(spec.predictors), "response": spec.response}
-        options = FrozenDict({name: value for name, value in given.items() if value is not None})
+        options = FrozenDict(without_none(predictors=spec.predictors, response=spec.response))
         return cls(Call("collinearity", spec, options, arguments=()), frame)
 
     @cached_property
@@ -50,7 +47,7 @@ class Collinearity(TableResult):
             text = "A factor's VIF is the generalised one, and it is judged by GVIF^(1/df)."
             yield Note("generalised_vif", text, factors)
 
-    @copied
+    @cached_property
     def table(self) -> pd.DataFrame:
         found = self._contributions
         columns = {"vif": found.vif, "df": found.rank, "vif_per_df": found.vif_per_df}
@@ -65,7 +62,7 @@ class Collinearity(TableResult):
         """The VIF of each term, or Fox and Monette's generalised VIF of a factor."""
         return self.table["vif"]
 
-    @copied
+    @cached_property
     def correlation(self) -> pd.DataFrame:
         """By column, so by level for a factor. A constant column has NaN."""
         r = self.frame.design.reduction.r[:, :-1]
@@ -74,7 +71,7 @@ class Collinearity(TableResult):
         labels = by_name(distinct_labels(self.frame.labels))
         return pd.DataFrame(np.where(np.outer(varies, varies), values, np.nan), labels, labels)
 
-    @copied
+    @cached_property
     def proportions(self) -> pd.DataFrame:
         """The share of each coefficient's variance that goes with each condition index."""
         indices, shares = _belsley(self.frame.design)
@@ -89,14 +86,12 @@ class Collinearity(TableResult):
     def exact(self) -> tuple[tuple[Name, ...], ...]:
         return dependent_terms(self.frame.design)
 
-    @copied
+    @cached_property
     def near(self) -> dict[tuple[Name, ...], float]:
         """The terms of each near-dependency between two or more, and its index, worst first."""
         indices, names_at = self.condition_indices, self.frame.design.names_at
-        shares, high = (
-            self.proportions.to_numpy()[:, 1:],
-            np.isfinite(indices) & (indices > HIGH_INDEX),
-        )
+        shares = self.proportions.to_numpy()[:, 1:]
+        high = np.isfinite(indices) & (indices > HIGH_INDEX)
         found: dict[tuple[Name, ...], float] = {}
         for index, own in zip(indices[high][::-1], shares[high][::-1], strict=True):
             if len(members := names_at(np.flatnonzero(own > HIGH_PROPORTION))) > 1:
@@ -117,11 +112,7 @@ class Collinearity(TableResult):
 
 @within_memory()
 def collinearity(
-    data: pd.DataFrame,
-    predictors: Names = None,
-    *,
-    response: Name = None,
-    **table: Any,
+    data: pd.DataFrame, predictors: Names = None, *, response: Name = None, **table: Any
 ) -> Collinearity:
     """Measure how the predictors depend on each other.
 

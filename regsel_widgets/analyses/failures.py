@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from regsel_widgets.analyses.notes import many, stop_words
-from regsel_widgets.core.failures import Failure
+from regsel_widgets.core import Failure
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.errors import InputError, counted, listing, verbatim
 

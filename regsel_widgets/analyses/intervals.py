@@ -4,12 +4,11 @@ import numpy as np
 
 from regsel_widgets.analyses.procedures import check_values
 from regsel_widgets.analyses.resamples import check_resamples, counting, refit_notes
-from regsel_widgets.core.arrays import Floats
+from regsel_widgets.core import Floats, Watch
 from regsel_widgets.core.folds import held_out_units
-from regsel_widgets.core.least_squares import LeastSquares
+from regsel_widgets.core.least_squares import Fit, LeastSquares
 from regsel_widgets.core.procedure import Outcome
 from regsel_widgets.core.resampling import bootstrap, repeat
-from regsel_widgets.core.watch import Watch
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.errors import InputError, Note, counted
 
@@ -22,19 +21,15 @@ NO_NOISE = Note(
 )
 
 
-def classical(outcome: Outcome, level: float, selected: bool) -> tuple[Floats, str]:
+def classical(fit: LeastSquares, level: float, selected: bool) -> tuple[Floats, str]:
     from scipy.special import stdtrit
 
-    fit = outcome.fit
-    assert isinstance(fit, LeastSquares)
     caveat = " They ignore the selection, so are too narrow." * selected
     note = f"lower and upper are classical {100 * level:g}% intervals.{caveat}"
     return _ends(fit, stdtrit(fit.residual_df, (1 + level) / 2) * fit.sigma), note
 
 
 def simultaneous(frame: ModelFrame, outcome: Outcome, level: float) -> tuple[Floats, str]:
-    fit = outcome.fit
-    assert isinstance(fit, LeastSquares)
     if (noise := noise_of(outcome)) is None:
         raise InputError(NO_NOISE.text, NO_NOISE.remedy, NO_NOISE.kind)
     constant = frame.simultaneous_constant(level, noise[1])
@@ -44,7 +39,7 @@ def simultaneous(frame: ModelFrame, outcome: Outcome, level: float) -> tuple[Flo
         f"lower and upper allow for the selection: they all hold at once in {100 * level:g}% "
         f"of samples ({source} constant {constant:.2f}, on {variance})."
     )
-    return _ends(fit, constant * np.sqrt(noise[0])), note
+    return _ends(outcome.fit, constant * np.sqrt(noise[0])), note
 
 
 def noise_of(outcome: Outcome) -> tuple[float, float] | None:
@@ -55,7 +50,8 @@ def noise_of(outcome: Outcome) -> tuple[float, float] | None:
     return reduction.sigma2, reduction.n - reduction.rank
 
 
-def _ends(fit: LeastSquares, multiplier: float) -> Floats:
+def _ends(fit: Fit, multiplier: float) -> Floats:
+    assert isinstance(fit, LeastSquares)
     coef = np.append(fit.intercept, fit.slopes)
     return coef[:, None] + np.outer(multiplier * fit.unit_errors, [-1, 1])
 

@@ -11,9 +11,8 @@ from scipy.special import stdtr, stdtrit
 from regsel_widgets.analyses.citations import MA
 from regsel_widgets.analyses.failures import within_memory
 from regsel_widgets.analyses.result import Call, Result
-from regsel_widgets.checks import check_keywords
-from regsel_widgets.core.arrays import Bools, Floats, FrozenDict, Ints, Name
-from regsel_widgets.core.design import Design
+from regsel_widgets.checks import check_keywords, check_number
+from regsel_widgets.core import Bools, Design, Floats, FrozenDict, Ints, Name
 from regsel_widgets.core.least_squares import least_squares
 from regsel_widgets.design.build import build_frame
 from regsel_widgets.design.columns import kind_of, why_unusable
@@ -75,7 +74,6 @@ class Moments(NamedTuple):
         return np.nan if circle else _ratio(directions[1, 1], directions[0, 1])
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class LordsParadox(Result):
     """Both estimates, each for the second group minus the first.
 
@@ -96,16 +94,12 @@ class LordsParadox(Result):
     frame: ModelFrame | None = None
 
     @property
-    def spec(self) -> Call:
+    def spec(self) -> Call:  # type: ignore[override]
         if self.frame is None:
             raise InputError("This study is synthetic. Give demo.to_frame() to rw.lords_paradox.")
         spec, options = self.frame.spec, FrozenDict({"level": self.level})
         before, group = spec.predictors
         return Call("lords_paradox", spec, options, (before, spec.response, group))
-
-    @property
-    def model_frame(self) -> ModelFrame | None:
-        return self.frame
 
     @property
     def own_notes(self) -> Iterator[Note]:
@@ -160,9 +154,8 @@ def compare_groups(study: Measurements, level: float = 0.95) -> LordsParadox:
     ancova, (slope,) = _group_difference(study, after, [before], level)
     first, second, pooled = (_moments(study, rows) for rows in (group == 0, group == 1, group >= 0))
     reverse, _ = _group_difference(study, before, [after], level)
-    return LordsParadox(
-        study, (change, ancova), float(slope), reverse.estimate, (first, second), pooled, level
-    )
+    estimates, moments = (change, ancova), (first, second)
+    return LordsParadox(study, estimates, float(slope), reverse.estimate, moments, pooled, level)
 
 
 def _group_difference(
@@ -194,13 +187,7 @@ def _ratio(rise: float, run: float) -> float:
 
 @within_memory()
 def lords_paradox(
-    data: pd.DataFrame,
-    before: Name,
-    after: Name,
-    group: Name,
-    *,
-    level: float = 0.95,
-    **table: Any,
+    data: pd.DataFrame, before: Name, after: Name, group: Name, *, level: float = 0.95, **table: Any
 ) -> LordsParadox:
     """Compare two groups as both of Lord's statisticians do: the second group minus the first.
 
@@ -208,8 +195,7 @@ def lords_paradox(
     regression of `after` on `before` and the group. `.table` adds their intervals at `level`,
     which are cluster-robust if `groups` names a column of rows that belong together.
     """
-    if not 0 < level < 1:
-        raise InputError(f"level is {level}, but it must lie between 0 and 1, such as 0.95.")
+    check_number("level", level, above=0, below=1)
     if len(names([before, after, group])) < 3:
         raise InputError("Before, after and group must be three different columns.")
     check_keywords("lords_paradox", table, ["level", *TABLE_KEYWORDS])

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
@@ -13,11 +14,10 @@ from regsel_widgets.analyses import citations, intervals
 from regsel_widgets.analyses.failures import explained
 from regsel_widgets.analyses.notes import exactness_notes, selection_notes
 from regsel_widgets.analyses.procedures import check_values, keywords_of, picking
-from regsel_widgets.analyses.result import Call, TableResult, by_name, copied
+from regsel_widgets.analyses.result import Call, TableResult, by_name
 from regsel_widgets.analyses.running import watching
 from regsel_widgets.checks import check_choice, check_keywords
-from regsel_widgets.core import least_squares
-from regsel_widgets.core.arrays import Bools, Floats, FrozenDict, Name
+from regsel_widgets.core import Bools, Floats, FrozenDict, Name, least_squares
 from regsel_widgets.core.estimators import ridge, robust
 from regsel_widgets.core.procedure import Outcome, Procedure
 from regsel_widgets.core.watch import Listener
@@ -27,10 +27,9 @@ from regsel_widgets.formatting import number
 
 
 def _from_fit(name: str) -> Any:
-    return copied(attrgetter(f"fit.{name}"))
+    return property(attrgetter(f"fit.{name}"))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Predictor(TableResult):
     """Any fitted model. `predictions` needs only this."""
 
@@ -49,7 +48,6 @@ class Predictor(TableResult):
         return pd.Series(self.predict_columns(x.to_numpy()), x.index, name=self.frame.response.name)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Model(Predictor):
     """`fitted`, `residuals` and `coef` are on the scale that was fitted.
 
@@ -82,7 +80,7 @@ class Model(Predictor):
 
     @property
     def subset(self) -> Bools:
-        return self.fit.subset.copy()
+        return self.fit.subset
 
     @property
     def terms(self) -> tuple[Name, ...]:
@@ -102,7 +100,7 @@ class Model(Predictor):
     def chosen(self) -> "Model":
         return self
 
-    @copied
+    @cached_property
     def coef(self) -> pd.Series:
         labels = [label for term in self.frame.terms_in(self.fit.subset) for label in term.labels]
         index = by_name(distinct_labels(["Intercept", *labels]))
@@ -149,8 +147,8 @@ class Model(Predictor):
         with watching(progress, cancel) as watch, explained(self.frame):
             if method == "spread":
                 ends, note = intervals.spread(self.frame, self.outcome, level, watch, **resampling)
-            elif method == "classical":
-                ends, note = intervals.classical(self.outcome, level, self.selected)
+            elif method == "classical" and isinstance(self.fit, least_squares.LeastSquares):
+                ends, note = intervals.classical(self.fit, level, self.selected)
             else:
                 ends, note = intervals.simultaneous(self.frame, self.outcome, level)
         columns = pd.Index(["lower", "upper"], name="spread over resamples" if known else None)
@@ -161,7 +159,7 @@ class Model(Predictor):
     def summary(self, intervals: pd.DataFrame | None = None) -> "Summary":
         """The equation, the fit and the coefficients, beside any `intervals` that are given."""
         table, note = self._summary(intervals)
-        return Summary(replace(self.call, suffix=".summary()"), self.frame, self, table, note)
+        return Summary(replace(self.spec, suffix=".summary()"), self.frame, self, table, note)
 
     def _summary(self, given: pd.DataFrame | None) -> tuple[pd.DataFrame, Note | None]:
         if given is None:
@@ -192,19 +190,14 @@ class Model(Predictor):
         return (*works, *selection * self.selected) or self.works
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Summary(TableResult):
     """A model's coefficients (`table`), with any standard errors and intervals."""
 
     page_class = "regsel_widgets.pages.model:SummaryPage"
 
     model: Model
-    _coefficients: pd.DataFrame
+    table: pd.DataFrame
     interval_note: Note | None
-
-    @copied
-    def table(self) -> pd.DataFrame:
-        return self._coefficients
 
     @property
     def own_notes(self) -> Iterable[Note]:
@@ -214,7 +207,6 @@ class Summary(TableResult):
         return self.model, self.model
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class LeastSquares(Model):
     fit: least_squares.LeastSquares
 
@@ -224,7 +216,7 @@ class LeastSquares(Model):
     def adj_r2(self) -> float:
         return 1 - (1 - self.fit.r2) * (self.n_rows - 1) / self.fit.residual_df
 
-    @copied
+    @cached_property
     def diagnostics(self) -> pd.DataFrame:
         """By row: fitted value, residual, leverage, standardised residual and Cook's distance."""
         fit, standardised = self.fit, self.fit.standardised_residuals
@@ -244,7 +236,8 @@ class LeastSquares(Model):
         if given is None and self.selected and intervals.noise_of(self.outcome) is None:
             return table, intervals.NO_NOISE
         given = self.intervals() if given is None else given
-        note = given.attrs["note"] + " se takes the terms as given." * self.selected
+        caveat = " The standard errors do not allow for the selection." * self.selected
+        note = given.attrs["note"] + caveat
         if self.frame.design.groups is not None or self.frame.serial_dependence.found:
             note += " All assume independent rows, which is doubtful here: they may be too narrow."
         table = table.assign(se=self.fit.sigma * self.fit.unit_errors).join(given)
@@ -267,7 +260,6 @@ class LeastSquares(Model):
         return (OLS(y, x) if weights is None else WLS(y, x, weights.copy())).fit("qr")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Shrunk(Model):
     """A fit that keeps a share, `kept`, of least squares' coefficient on each principal axis."""
 
@@ -285,7 +277,6 @@ class Shrunk(Model):
         return np.sqrt(shares * self.frame.design.reduction.tss / self.frame.design.total_weight)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Ridge(Shrunk):
     r = _from_fit("constant")
 
@@ -300,11 +291,11 @@ class Ridge(Shrunk):
         """Hoerl, Kennard and Baldwin's constant; NaN if least squares is saturated."""
         return np.nan if self.fit.axes.saturated else float(self.fit.axes.hkb())
 
-    @copied
+    @cached_property
     def gcv(self) -> float:
         return self.fit.axes.gcv()
 
-    @copied
+    @cached_property
     def trace(self) -> pd.DataFrame:
         """The standardised slopes against r, from nearly least squares to nearly nothing."""
         axes = self.fit.axes
@@ -331,20 +322,18 @@ class Ridge(Shrunk):
             yield Note("saturated", text)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class GeneralizedRidge(Shrunk):
     """`r` has the ridge constant of each principal axis, the longest axis first."""
 
     r = _from_fit("constant")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Components(Shrunk):
     """Least squares on the first `components` principal components."""
 
     components = _from_fit("constant")
 
-    @copied
+    @cached_property
     def table(self) -> pd.DataFrame:
         """By number of components: their share of the predictors' variance, and the RMSE."""
         axes, rank = self.fit.axes, int(self.fit.axes.rank)
@@ -359,7 +348,6 @@ class Components(Shrunk):
         return pd.DataFrame(columns).rename_axis("components")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class SupportVectors(Model):
     fit: robust.SupportVectors
 
@@ -371,7 +359,6 @@ class SupportVectors(Model):
         return self.fit.sides >= 0
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Huber(Model):
     scale = _from_fit("scale")
 
@@ -383,7 +370,6 @@ class Huber(Model):
         return (bend / np.maximum(sizes, bend)).rename("weight")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Lasso(Model):
     alpha = _from_fit("alpha")
 

@@ -6,15 +6,13 @@ from functools import singledispatch
 
 import numpy as np
 
-from regsel_widgets.core.arrays import Bools, Name
-from regsel_widgets.core.design import Design
+from regsel_widgets.core import Bools, Design, Name, Stop
 from regsel_widgets.core.estimators import ESTIMATORS
 from regsel_widgets.core.folds import SerialDependence, Units
 from regsel_widgets.core.linalg import DEPENDENT, triangle
 from regsel_widgets.core.search.best import Search
 from regsel_widgets.core.search.pruning import Pruned
 from regsel_widgets.core.search.stepwise import Steps
-from regsel_widgets.core.watch import Stop
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.errors import Note, counted, listing
 
@@ -102,7 +100,7 @@ def _(search: Search, frame: ModelFrame) -> Iterator[Note]:
         yield Note("dependency", "No listed subset holds a term that adds nothing to its others.")
     if design.reduction.saturated and options.sigma2 is None:
         yield Note(
-            "flattered_variance",
+            "low_variance",
             "The full model has no residual degrees of freedom, so σ̂² comes from the best subset "
             "of the largest size allowed, and is too small.",
             remedy="Give {sigma2} if you know the noise.",
@@ -117,11 +115,8 @@ def _(search: Search, frame: ModelFrame) -> Iterator[Note]:
 def _unproven(search: Search) -> str:
     ranking, reasons = search.ranking, []
     if ranking.stop:
-        reasons.append(stop_words(ranking.stop))
-        if ranking.stop.reason == "shortlist":
-            reasons[0] += (
-                f", and scored {ranking.scored:,} subsets out of {many(search.space.count)}"
-            )
+        scored = f", and scored {ranking.scored:,} subsets out of {many(search.space.count)}"
+        reasons.append(stop_words(ranking.stop) + scored * (ranking.stop.reason == "shortlist"))
     if ranking.failed:
         reasons.append(f"left out {counted(ranking.failed, 'fit')} that did not converge")
     proven = np.intersect1d(np.flatnonzero(ranking.proven) + 1, search.fits.p)

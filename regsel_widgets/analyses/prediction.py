@@ -8,7 +8,7 @@ import pandas as pd
 from regsel_widgets.analyses.failures import within_memory
 from regsel_widgets.analyses.model import LeastSquares, Predictor
 from regsel_widgets.analyses.procedures import check_values
-from regsel_widgets.core.arrays import Floats
+from regsel_widgets.core import Floats
 from regsel_widgets.design.columns import numbers
 from regsel_widgets.design.terms import Variable
 from regsel_widgets.errors import InputError

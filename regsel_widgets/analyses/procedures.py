@@ -6,7 +6,7 @@ from typing import Any
 
 from regsel_widgets.analyses.notes import many
 from regsel_widgets.checks import check_choice, check_count, check_keywords, check_number, refusal
-from regsel_widgets.core.arrays import FrozenDict
+from regsel_widgets.core import FrozenDict, Watch
 from regsel_widgets.core.criteria import CRITERIA
 from regsel_widgets.core.estimators import ESTIMATORS
 from regsel_widgets.core.estimators.robust import C_RULES
@@ -16,9 +16,8 @@ from regsel_widgets.core.search import exact, scoring
 from regsel_widgets.core.search.best import Search, SearchOptions
 from regsel_widgets.core.search.stepwise import ALPHA_ENTER
 from regsel_widgets.core.subsets import Space
-from regsel_widgets.core.watch import Watch
 from regsel_widgets.design.frame import ModelFrame
-from regsel_widgets.design.spec import Names, names
+from regsel_widgets.design.spec import Names, names, without_none
 from regsel_widgets.errors import InputError, counted
 
 RULES = {"near_p": "smallest near p", "optimum": "best value"}
@@ -41,9 +40,8 @@ def _rule_or_number(rules: Mapping[str, Any], **limits: Any) -> Check:
             check_number(name, value, **limits)
         elif value not in rules:
             *first, last = map(repr, rules)
-            raise refusal(
-                name, f"cannot be {value!r}. Give a number, {', '.join(first)} or {last}."
-            )
+            choices = f"{', '.join(first)} or {last}"
+            raise refusal(name, f"cannot be {value!r}. Give a number, {choices}.")
 
     return check
 
@@ -93,9 +91,8 @@ def selecting(
     include, seed = names(own.pop("include", None)), _seed(own, seed)
     frame.subset(include)
     check_values(**own)
-    procedure = Procedure(
-        selector, selectors[selector].estimator, FrozenDict(own), include, None, seed
-    )
+    estimator = selectors[selector].estimator
+    procedure = Procedure(selector, estimator, FrozenDict(own), include, None, seed)
     if procedure.criterion:
         _check_search(procedure.search_options)
     elif selector == "both" and not own.get("criterion"):
@@ -108,10 +105,7 @@ def fitting(
 ) -> Procedure:
     """The procedure that fits the named terms, or all of them."""
     check_choice("estimator", estimator, ESTIMATORS)
-    # Least squares takes the noise variance for its intervals.
-    check_keywords(
-        estimator, options, ESTIMATORS[estimator].options + ("sigma2",) * (estimator == "ols")
-    )
+    check_keywords(estimator, options, _fit_options(estimator))
     own = dict(options)
     seed, terms = _seed(own, 0), None if terms is None else names(terms)
     frame.subset(terms)
@@ -121,26 +115,27 @@ def fitting(
 
 def picking(frame: ModelFrame, procedure: Procedure, terms: Names) -> Procedure:
     """The procedure that fits these terms as another would have, had it chosen them."""
-    kept = [*ESTIMATORS[procedure.estimator].options, *["sigma2"] * (procedure.estimator == "ols")]
+    kept = _fit_options(procedure.estimator)
     options = {name: value for name, value in procedure.options.items() if name in kept}
     return fitting(frame, frame.design.names_in(frame.subset(terms)), procedure.estimator, options)
+
+
+def _fit_options(estimator: str) -> tuple[str, ...]:
+    """Least squares takes the noise variance for its intervals."""
+    return ESTIMATORS[estimator].options + ("sigma2",) * (estimator == "ols")
 
 
 def keywords_of(procedure: Procedure) -> dict[str, Any]:
     """Those with which `select`, or else `fit`, makes the procedure."""
     tuned = "seed" in ESTIMATORS[procedure.estimator].options
-    given = {
-        "selector": procedure.selector,
-        "terms": None if procedure.terms is None else list(procedure.terms),
-        "estimator": None
-        if procedure.selector or procedure.estimator == "ols"
-        else procedure.estimator,
-        "include": list(procedure.include) or None,
-        "seed": (tuned and procedure.seed) or None,
-    }
-    return {name: value for name, value in given.items() if value is not None} | {
-        **procedure.options
-    }
+    named = not procedure.selector and procedure.estimator != "ols"
+    return without_none(
+        selector=procedure.selector,
+        terms=procedure.terms,
+        estimator=procedure.estimator if named else None,
+        include=procedure.include or None,
+        seed=(tuned and procedure.seed) or None,
+    ) | dict(procedure.options)
 
 
 def _seed(options: dict[str, Any], default: int) -> int:

@@ -1,26 +1,25 @@
 """Pruning by VIF, followed by Cp among the survivors."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from regsel_widgets.analyses.procedures import run_procedure, selecting
-from regsel_widgets.analyses.result import Call, by_name, copied
+from regsel_widgets.analyses.result import Call, by_name
 from regsel_widgets.analyses.running import Run, analysis, with_threads
 from regsel_widgets.analyses.subsets import Selected, Subsets
-from regsel_widgets.core.arrays import FrozenDict, Name
+from regsel_widgets.core import FrozenDict, Name
 from regsel_widgets.core.procedure import Outcome, Procedure
 from regsel_widgets.core.search.pruning import THRESHOLD, Pruned
-from regsel_widgets.design.spec import Names
+from regsel_widgets.design.spec import Names, without_none
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Pruning(Selected):
     """The terms dropped (`table`), every VIF on the way (`history`), and Cp's choice (`best`)."""
 
     page_class = "regsel_widgets.pages.collinearity:PruningPage"
+    table_name = "pruning"
 
     @property
     def pruned(self) -> Pruned:
@@ -40,12 +39,10 @@ class Pruning(Selected):
         """The search among the survivors, which it takes as the full model."""
         search, include = self.pruned.search, self.outcome.procedure.include
         frame = self.frame.only(self.pruned.survivors, search.space.design)
-        call = Call(
-            "best_subsets", frame.spec, FrozenDict({"include": list(include)} if include else {})
-        )
+        call = Call("best_subsets", frame.spec, FrozenDict(without_none(include=include or None)))
         return Subsets(call, frame, Outcome(Procedure("cp", include=include), frame.design, search))
 
-    @copied
+    @cached_property
     def history(self) -> pd.DataFrame:
         """Each term's VIF after each step, from step 0; NaN once it is dropped."""
         values = np.full((len(self.frame.terms), len(self.pruned.stages)), np.nan)
@@ -53,16 +50,12 @@ class Pruning(Selected):
             values[stage.terms, step] = stage.vif_per_df
         return pd.DataFrame(values, by_name(self.frame.design.names))
 
-    @copied
+    @cached_property
     def table(self) -> pd.DataFrame:
         values = self.history.to_numpy()
         steps, terms = np.nonzero(np.diff(np.isnan(values)).T)
         names = pd.Series([self.frame.design.names[term] for term in terms], dtype=object)
         return pd.DataFrame({"step": steps + 1, "term": names, "vif": values[terms, steps]})
-
-    @property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return {"pruning": self.table}
 
 
 @analysis

@@ -7,7 +7,7 @@ import numpy as np
 
 from regsel_widgets.analyses.running import check_jobs
 from regsel_widgets.checks import check_count, refusal
-from regsel_widgets.core.arrays import Bools
+from regsel_widgets.core import Bools
 from regsel_widgets.core.folds import Blocks
 from regsel_widgets.core.resampling import Refits
 from regsel_widgets.design.frame import ModelFrame

@@ -2,21 +2,22 @@
 
 import copy
 import pkgutil
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from html import escape
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
+import numpy as np
 import pandas as pd
 
 from regsel_widgets.analyses.citations import DRAPER
-from regsel_widgets.core.arrays import FrozenDict
+from regsel_widgets.core import FrozenDict
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.design.spec import TableSpec
 from regsel_widgets.errors import InputError, Note
 from regsel_widgets.formatting import NO_MATH, table_html, table_text
 
-Value = TypeVar("Value")
+_EDITABLE = (pd.DataFrame, pd.Series, np.ndarray, list, dict)
 
 
 @dataclass(frozen=True)
@@ -31,23 +32,6 @@ class Call:
     options: FrozenDict = field(default_factory=FrozenDict)
     arguments: tuple[Any, ...] | None = None
     suffix: str = ""
-
-
-class copied(Generic[Value]):
-    """A property that is worked out once and handed out as a copy, which is safe to edit."""
-
-    def __init__(self, compute: Callable[[Any], Value]) -> None:
-        self.compute, self.__doc__ = compute, compute.__doc__
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.key = f"_{name}"
-
-    def __get__(self, result: Any, owner: type | None = None) -> Value:
-        if result is None:
-            return self  # type: ignore[return-value]
-        if self.key not in vars(result):
-            vars(result)[self.key] = self.compute(result)
-        return copy.copy(vars(result)[self.key])
 
 
 class Sentences(list[str]):
@@ -74,23 +58,27 @@ def presented(source: object) -> "tuple[Result, Any]":
     return source.presented()
 
 
+@dataclass_transform(eq_default=False, frozen_default=True)
 class Result(Presenter):
-    """A subclass is a frozen dataclass with a `spec`, a `frame` and a `table`, and names its page.
+    """A subclass is a frozen dataclass that has a `table`, and names its page.
 
-    Tables and arrays come from `copied` properties, so nothing outside can change a result.
+    Its tables, arrays, lists and dicts are handed out as copies, so nothing outside can change it.
     """
 
     page_class: ClassVar[str]  # "module:Class". Pages import results, so this is found on demand.
+    table_name: ClassVar[str] = "results"
     works: ClassVar[tuple[str, ...]] = (DRAPER,)
+    spec: Call
+    frame: ModelFrame | None
 
-    @property
-    def spec(self) -> Call:
-        raise NotImplementedError
+    def __init_subclass__(cls, eq: bool = False) -> None:
+        dataclass(frozen=True, eq=eq, repr=False)(cls)
 
-    @property
-    def model_frame(self) -> ModelFrame | None:
-        """None for a result that was not made from a table."""
-        return None
+    if not TYPE_CHECKING:  # A type checker would then allow any attribute.
+
+        def __getattribute__(self, name: str) -> Any:
+            value = super().__getattribute__(name)
+            return copy.copy(value) if isinstance(value, _EDITABLE) and name[0] != "_" else value
 
     @property
     def own_notes(self) -> Iterable[Note]:
@@ -99,8 +87,7 @@ class Result(Presenter):
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        frame = self.model_frame
-        return tuple(dict.fromkeys([*(frame.notes if frame else ()), *self.own_notes]))
+        return tuple(dict.fromkeys([*(self.frame.notes if self.frame else ()), *self.own_notes]))
 
     @property
     def citations(self) -> tuple[str, ...]:
@@ -121,7 +108,7 @@ class Result(Presenter):
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """By name, as they are exported."""
-        return {"results": self.page().printed_table}
+        return {self.table_name: self.page().printed_table}
 
     @property
     def verdict(self) -> Sentences:
@@ -148,20 +135,11 @@ class Result(Presenter):
         return f'<div class="{NO_MATH}">{lead}{table_html(page.printed_table)}{notes}</div>'
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class TableResult(Result):
     """The result of an analysis of a table."""
 
-    call: Call
+    spec: Call
     frame: ModelFrame
-
-    @property
-    def spec(self) -> Call:
-        return self.call
-
-    @property
-    def model_frame(self) -> ModelFrame:
-        return self.frame
 
     @property
     def n_rows(self) -> int:

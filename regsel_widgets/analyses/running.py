@@ -14,9 +14,8 @@ import pandas as pd
 from regsel_widgets.analyses.failures import explain, within_memory
 from regsel_widgets.analyses.result import Call
 from regsel_widgets.checks import check_count, check_keywords
-from regsel_widgets.core.arrays import FrozenDict, Name
-from regsel_widgets.core.failures import Failure
-from regsel_widgets.core.watch import Listener, Progress, Watch
+from regsel_widgets.core import Failure, FrozenDict, Name, Watch
+from regsel_widgets.core.watch import Listener, Progress
 from regsel_widgets.design.build import Table
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.design.spec import TABLE_KEYWORDS, Names, TableSpec
@@ -69,10 +68,9 @@ def analysis(body: Callable[..., Returned]) -> Analysis[Returned]:
         # `n_jobs` changes no result.
         given = {k: v for k, v in options.items() if k != "n_jobs" and not _is_default(k, v, named)}
         try:
+            run = Run(body.__name__, table, FrozenDict(given), watch or Watch())
             with within_memory():
-                return body(
-                    Run(body.__name__, table, FrozenDict(given), watch or Watch()), **options
-                )
+                return body(run, **options)
         except Failure as failure:
             raise explain(failure, table.frame) from None
 

@@ -8,7 +8,7 @@ from regsel_widgets.analyses.model import Model
 from regsel_widgets.analyses.procedures import fitting, run_procedure, selecting
 from regsel_widgets.analyses.running import Run, analysis, with_threads
 from regsel_widgets.checks import check_choice, check_keywords
-from regsel_widgets.core.arrays import Name
+from regsel_widgets.core import Name
 from regsel_widgets.core.criteria import CRITERIA
 from regsel_widgets.design.spec import Names
 

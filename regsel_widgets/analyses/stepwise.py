@@ -1,6 +1,5 @@
 """Forward selection, backward elimination, and both at once."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,11 +7,10 @@ import pandas as pd
 
 from regsel_widgets.analyses.model import Model
 from regsel_widgets.analyses.procedures import run_procedure, selecting
-from regsel_widgets.analyses.result import copied
 from regsel_widgets.analyses.running import Run, analysis
 from regsel_widgets.analyses.subsets import Selected
 from regsel_widgets.checks import check_choice, check_count
-from regsel_widgets.core.arrays import Bools
+from regsel_widgets.core import Bools
 from regsel_widgets.core.criteria import CRITERIA
 from regsel_widgets.core.search.greedy import GreedyModel, contributions
 from regsel_widgets.core.search.stepwise import ALPHA_ENTER, Round, Steps
@@ -21,7 +19,6 @@ from regsel_widgets.design.spec import Names
 DIRECTIONS = ("forward", "backward", "both")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Stepwise(Selected):
     """The steps taken (`table`), the terms tried at each (`candidates`), and the last model.
 
@@ -29,13 +26,14 @@ class Stepwise(Selected):
     """
 
     page_class = "regsel_widgets.pages.stepwise:StepwisePage"
+    table_name = "steps"
 
     @property
     def steps(self) -> Steps:
         assert isinstance(self.outcome.selection, Steps)
         return self.outcome.selection
 
-    @copied
+    @cached_property
     def path(self) -> Bools:
         """The subset after each step."""
         taken = (each.subset for each in self.steps.rounds if each.taken is not None)
@@ -63,17 +61,13 @@ class Stepwise(Selected):
         owners, table = design.term_of[model.fit.columns], model.coef.to_frame()
         return table.assign(p_value=[np.nan, *p_value[owners]], vif=[np.nan, *vif[owners]])
 
-    @copied
+    @cached_property
     def table(self) -> pd.DataFrame:
         taken = self.candidates.loc[lambda moves: moves["taken"]].drop(columns="taken")
         terms = [self.frame.design.names_in(subset) for subset in self.path[1:]]
         return taken.reset_index(drop=True).assign(terms=pd.Series(terms, dtype=object))
 
-    @property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return {"steps": self.table}
-
-    @copied
+    @cached_property
     def candidates(self) -> pd.DataFrame:
         """Every move that was compared, best first. Those past the last step show why it ended."""
         parts, step = [], 1

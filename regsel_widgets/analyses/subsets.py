@@ -1,7 +1,6 @@
 """The best subsets of every size."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -13,22 +12,20 @@ from regsel_widgets.analyses.failures import explained
 from regsel_widgets.analyses.model import Model
 from regsel_widgets.analyses.notes import selection_notes
 from regsel_widgets.analyses.procedures import picking, run_procedure, selecting
-from regsel_widgets.analyses.result import Call, TableResult, copied
+from regsel_widgets.analyses.result import Call, TableResult
 from regsel_widgets.analyses.running import Run, analysis, with_threads
 from regsel_widgets.checks import check_choice
-from regsel_widgets.core.arrays import FrozenDict
+from regsel_widgets.core import FrozenDict, Watch
 from regsel_widgets.core.criteria import CRITERIA
 from regsel_widgets.core.estimators.robust import GAMMA
 from regsel_widgets.core.procedure import Outcome
 from regsel_widgets.core.search.best import TIME_LIMIT, Search
 from regsel_widgets.core.subsets import SubsetFits
-from regsel_widgets.core.watch import Watch
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.design.spec import Names
 from regsel_widgets.errors import Note
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Selected(TableResult):
     """The result of a selector, which chose the Model `best`."""
 
@@ -56,11 +53,11 @@ class Selected(TableResult):
         return BY_METHOD.get(str(self.outcome.procedure.selector), self.works)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Subsets(Selected):
     """The best subsets of each size (`table`), and the model that the rule chose (`best`)."""
 
     page_class = "regsel_widgets.pages.subsets:SubsetsPage"
+    table_name = "subsets"
     model = Selected.model_of
 
     @property
@@ -85,13 +82,9 @@ class Subsets(Selected):
         """
         return pd.Series(self.search.gaps(), name="gap").rename_axis("p")
 
-    @copied
+    @cached_property
     def table(self) -> pd.DataFrame:
         return self._tabulate(self.search.fits)
-
-    @property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return {"subsets": self.table}
 
     def score(self, terms: Names) -> pd.Series:
         """The row that any subset would have in the table."""
@@ -103,7 +96,7 @@ class Subsets(Selected):
         check_choice("criterion", criterion, CRITERIA)
         dropped = {"rule", "tolerance", *self.search.criterion.options}
         dropped -= {*CRITERIA[criterion].options}
-        options = {name: value for name, value in self.call.options.items() if name not in dropped}
+        options = {name: value for name, value in self.spec.options.items() if name not in dropped}
         options |= {"criterion": criterion} | ({"rule": rule} if rule else {})
         options |= {"tolerance": tolerance} if tolerance != 1 else {}
         return find_subsets(self.frame, options, Watch(), self)
@@ -111,9 +104,7 @@ class Subsets(Selected):
     def _tabulate(self, fits: SubsetFits) -> pd.DataFrame:
         search, names = self.search, self.frame.design.names
         terms = [tuple(compress(names, subset)) for subset in fits.subsets.tolist()]
-        shown = [
-            name for name, each in CRITERIA.items() if each.formula or each is search.criterion
-        ]
+        shown = [name for name, c in CRITERIA.items() if c.formula or c is search.criterion]
         scores = {name: search.values_of(fits, name) for name in shown}
         return pd.DataFrame({"terms": terms, "p": fits.p, "rss": fits.deviance, **scores})
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 from numbers import Real
 from typing import NamedTuple
 
@@ -11,9 +10,9 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from regsel_widgets.analyses.citations import MA
-from regsel_widgets.analyses.result import Call, Presenter, Result, TableResult, copied
+from regsel_widgets.analyses.result import Call, Presenter, Result, TableResult
 from regsel_widgets.analyses.running import Run, analysis
-from regsel_widgets.core.arrays import Floats, FrozenDict
+from regsel_widgets.core import Floats, FrozenDict
 from regsel_widgets.errors import InputError, Note, listing
 
 KINDS = {
@@ -66,11 +65,11 @@ def decimals(value: float) -> str:
     return f"{value:z.3f}".replace("-", "−")
 
 
-@dataclass(frozen=True, repr=False)
-class Suppression(Result):
+class Suppression(Result, eq=True):
     """`beta` holds the standardised weights, and `gain` is R² − r_y1² − r_y2²."""
 
     page_class = "regsel_widgets.demos.suppression.page:SuppressionPage"
+    frame = None
     works = (MA,)
 
     r_y1: float
@@ -83,7 +82,7 @@ class Suppression(Result):
     kind: str
 
     @property
-    def spec(self) -> Call:
+    def spec(self) -> Call:  # type: ignore[override]
         correlations = self.r_y1, self.r_y2, self.r_12
         return Call("suppression", None, FrozenDict({"names": self.names}), correlations)
 
@@ -185,32 +184,25 @@ def suppression(
             "separate weights. Choose a value between -1 and 1."
         )
     found = solve(r_y1, r_y2, r_12)
+    r_y1, r_y2, r_12 = map(float, (r_y1, r_y2, r_12))
     beta_1, beta_2, r2, gain = map(float, found[:4])
-    kind = str(found.kind)
-    y, first, second = map(str, names)
-    return Suppression(
-        float(r_y1), float(r_y2), float(r_12), (y, first, second), (beta_1, beta_2), r2, gain, kind
-    )
+    names = str(names[0]), str(names[1]), str(names[2])
+    return Suppression(r_y1, r_y2, r_12, names, (beta_1, beta_2), r2, gain, str(found.kind))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Suppressors(TableResult):
     page_class = "regsel_widgets.demos.suppression.page:SuppressorsPage"
     works = (MA,)
 
-    _pairs: pd.DataFrame
+    table: pd.DataFrame
     _left_out: tuple[Note, ...]
-
-    @copied
-    def table(self) -> pd.DataFrame:
-        return self._pairs
 
     @property
     def own_notes(self) -> Iterable[Note]:
         return self._left_out
 
     def pair(self, position: int) -> Suppression:
-        row = self._pairs.iloc[position]
+        row = self.table.iloc[position]
         response, first, second = map(str, (self.frame.response.label, row["first"], row["second"]))
         return suppression(row["r_y1"], row["r_y2"], row["r_12"], names=(response, first, second))
 

@@ -71,9 +71,8 @@ class Design:
     def take(self, rows: Ints | Bools) -> Self:
         weights = None if self.weights is None else self.weights[rows]
         groups = None if self.groups is None else self.groups[rows]
-        return replace(
-            self, columns=self.x.T[:, rows], y=self.y[rows], weights=weights, groups=groups
-        )
+        columns = self.x.T[:, rows]
+        return replace(self, columns=columns, y=self.y[rows], weights=weights, groups=groups)
 
     def only(self, subset: Bools) -> Self:
         """The same rows with only some of the terms."""

@@ -59,10 +59,10 @@ def _in_runs(values: Floats | Ints) -> bool:
 
 def _is_sorted(design: Design, groups: Ints) -> bool:
     """Whether the response only rises or only falls: overall, or within each group or level."""
-    factors = (np.flatnonzero(design.term_of == term) for term in np.flatnonzero(design.is_factor))
-    levels = [
-        sum(at * design.columns[c] for at, c in enumerate(own.tolist(), 1)) for own in factors
-    ]
+    levels = []
+    for term in np.flatnonzero(design.is_factor):
+        own = np.flatnonzero(design.term_of == term).tolist()
+        levels.append(sum(at * design.columns[column] for at, column in enumerate(own, 1)))
     parts = [part for part in map(np.asarray, [groups, *levels]) if _in_runs(part)]
     steps = np.diff(design.y)
     within = [steps, *(steps[np.diff(part) == 0] for part in parts)]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -86,8 +86,8 @@ class Errors(Losses):
     @classmethod
     def of(cls, design: Design, observed: Floats, predicted: Floats, units: Ints) -> Self:
         """From each candidate's one prediction of each row."""
-        deviance, absolute = _errors(design, observed, predicted, np.ptp(observed))
-        return cls._weighted(design, observed, deviance, absolute, design.row_weights, units)
+        errors = _errors(design, observed, predicted, np.ptp(observed))
+        return cls._weighted(design, observed, errors, design.row_weights, units)
 
     @classmethod
     def held_out(
@@ -108,23 +108,16 @@ class Errors(Losses):
             for total, part in zip(sums, errors, strict=True):
                 total[:, rows] += (part * test[:, rows]).sum(axis=1)
             times += test.sum(axis=0)
-        deviance, absolute = sums / np.maximum(times, 1)
-        weights = design.row_weights * (times > 0)
-        return cls._weighted(design, observed, deviance, absolute, weights, folds.units.of_row)
+        means, weights = sums / np.maximum(times, 1), design.row_weights * (times > 0)
+        return cls._weighted(design, observed, means, weights, folds.units.of_row)
 
     @classmethod
     def _weighted(
-        cls,
-        design: Design,
-        y: Floats,
-        losses: Floats,
-        absolute: Floats,
-        weights: Floats,
-        units: Ints,
+        cls, design: Design, y: Floats, errors: Any, weights: Floats, units: Ints
     ) -> Self:
         mean = np.average(y, weights=design.weights, keepdims=True)
         null = np.average(design.family.unit_deviance(y, mean), weights=design.weights)
-        return cls(losses, weights, units, float(null), y, absolute)
+        return cls(errors[0], weights, units, float(null), y, errors[1])
 
     @property
     def rmse(self) -> Floats:

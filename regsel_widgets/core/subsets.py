@@ -127,10 +127,8 @@ class Space:
     @cached_property
     def count(self) -> int:
         """The number of subsets, before hierarchy and dependencies rule some out."""
-        free = int((~self.forced).sum())
-        return sum(
-            math.comb(free, size) for size in range(min(self.most_added, self.design.n - 2) + 1)
-        )
+        free, most = int((~self.forced).sum()), min(self.most_added, self.design.n - 2)
+        return sum(math.comb(free, size) for size in range(most + 1))
 
     def fit(self, subsets: Bools) -> SubsetFits:
         """Fit subsets by QR, leaving out those with a term that adds nothing or too few rows."""

@@ -96,8 +96,8 @@ def _single_delimiter(text: str, sep: str) -> tuple[str, str]:
         text = text.replace("\t ", "\t")
     codes = np.frombuffer(text.encode(errors="replace") + b"\n", np.uint8)
     gap = codes == ord(delimiter)
-    spare = gap[:-1] & (gap[1:] | (codes[1:] == ord("\n")))
-    text = codes[:-1][~spare].tobytes().decode()
+    redundant = gap[:-1] & (gap[1:] | (codes[1:] == ord("\n")))
+    text = codes[:-1][~redundant].tobytes().decode()
     return text.replace(f"\n{delimiter}", "\n").lstrip(delimiter), delimiter
 
 

@@ -9,8 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from regsel_widgets.core.arrays import Bools, Floats, Name
-from regsel_widgets.core.design import Design
+from regsel_widgets.core import Bools, Design, Floats, Name
 from regsel_widgets.design.columns import check_names, kind_of, numbers, why_unusable
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.design.rows import complete_rows, wanted_rows
@@ -140,10 +139,8 @@ def build_frame(
         weights=None if spec.weights is None else numbers(kept[spec.weights]),
         groups=None if spec.groups is None else pd.factorize(kept[spec.groups])[0],
     )
-    rows, notes = np.flatnonzero(keep), [*notes, *missing]
-    return ModelFrame(
-        design, tuple(terms), response, encoder, data, rows, attrs, spec, tuple(notes)
-    )
+    rows, said = np.flatnonzero(keep), (*notes, *missing)
+    return ModelFrame(design, tuple(terms), response, encoder, data, rows, attrs, spec, said)
 
 
 def _with_usual_groups(data: pd.DataFrame, spec: TableSpec) -> TableSpec:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regsel_widgets.core.arrays import Floats, FrozenDict
+from regsel_widgets.core import Floats, FrozenDict
 from regsel_widgets.errors import InputError
 
 MOST_CLASSES = 50

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from regsel_widgets.core.arrays import Floats, Name
+from regsel_widgets.core import Floats, Name
 from regsel_widgets.errors import InputError, counted, listing
 
 Kind = Literal["number", "factor", "date", "mixed", "other"]

@@ -13,7 +13,7 @@ import pandas as pd
 from formulaic.errors import DataMismatchWarning, FormulaicError
 from formulaic.parser.types import Term as FormulaTerm
 
-from regsel_widgets.core.arrays import Bools, Floats, Name
+from regsel_widgets.core import Bools, Floats, Name
 from regsel_widgets.design.columns import check_names
 from regsel_widgets.design.terms import LARGEST, Term, Variable, refuse_rows, spans
 from regsel_widgets.errors import InputError
@@ -112,9 +112,8 @@ class Encoder:
         values = np.full(len(table), np.nan)
         if complete.any():
             with _explained(self.text):
-                values[complete] = _finite(self.response_recipe.get_model_matrix(frame[complete]))[
-                    0
-                ]
+                matrix = self.response_recipe.get_model_matrix(frame[complete])
+                values[complete] = _finite(matrix)[0]
         return values
 
     def encode(self, table: pd.DataFrame, terms: Sequence[Term]) -> list[Floats]:

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from regsel_widgets.core.arrays import Bools, Floats, Ints, Name
-from regsel_widgets.core.design import Design
+from regsel_widgets.core import Bools, Design, Floats, Ints, Name
 from regsel_widgets.core.folds import SerialDependence, serial_dependence
 from regsel_widgets.core.simultaneous import SimultaneousConstant
 from regsel_widgets.design.columns import check_names
@@ -92,9 +91,8 @@ class ModelFrame:
         if isinstance(new_rows, pd.Series):
             new_rows = new_rows.to_dict()
         if isinstance(new_rows, Mapping):
-            new_rows = pd.DataFrame(
-                [new_rows] if not any(map(np.ndim, new_rows.values())) else dict(new_rows)
-            )
+            several = any(map(np.ndim, new_rows.values()))
+            new_rows = pd.DataFrame(dict(new_rows) if several else [new_rows])
         if not isinstance(new_rows, pd.DataFrame) or new_rows.columns.has_duplicates:
             raise InputError("New rows must be a DataFrame or a dict, with each column named once.")
         terms = self.terms_in(subset)
@@ -110,8 +108,3 @@ class ModelFrame:
         transform = self.response.transform
         with np.errstate(over="ignore"):
             return TRANSFORMS[transform].undo(values) if transform else values
-
-    def fitted_units(self, values: Any) -> Any:
-        """Apply the response's transform."""
-        transform = self.response.transform
-        return TRANSFORMS[transform].apply(values) if transform else values

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from regsel_widgets.checks import check_choice
-from regsel_widgets.core.arrays import Bools, Floats, Ints, Name
+from regsel_widgets.core import Bools, Floats, Ints, Name
 from regsel_widgets.design.build import build_frame, is_formula, usual_groups
 from regsel_widgets.design.classes import MOST_CLASSES, Classes, even_bounds
 from regsel_widgets.design.columns import MOST_LEVELS, check_names, kind_of, levels_of
@@ -48,11 +48,7 @@ class Problem:
 
 
 def build_problem(
-    data: pd.DataFrame,
-    spec: TableSpec,
-    task: str | None = None,
-    bounds: Any = None,
-    holdout: Any = None,
+    data: pd.DataFrame, spec: TableSpec, task: str | None, bounds: Any, holdout: Any
 ) -> Problem:
     """The prediction rows are those of `holdout`, and those whose response is empty."""
     data = plain_table(data)
@@ -193,10 +189,8 @@ def _prediction_rows(frame: ModelFrame, rows: Ints) -> tuple[Floats, Floats]:
     try:
         x = frame.encode(table, frame.design.subset()).to_numpy()
     except InputError as error:
-        note = error.note
-        remedy = (
-            "A column of wells belongs in {groups}." if note.kind == "new_level" else note.remedy
-        )
+        note, wells = error.note, "A column of wells belongs in {groups}."
+        remedy = wells if note.kind == "new_level" else note.remedy
         text = f"A prediction row cannot be used. {note.text}"
         raise InputError(text, remedy, note.kind, note.columns) from None
     if frame.encoder:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regsel_widgets.core.arrays import Bools, Name
+from regsel_widgets.core import Bools, Name
 from regsel_widgets.core.resampling import FEWEST_ROWS
 from regsel_widgets.design.columns import check_names, levels_of, numbers
 from regsel_widgets.design.spec import TableSpec
@@ -34,11 +34,8 @@ def wanted_rows(data: pd.DataFrame, spec: TableSpec) -> tuple[Bools, list[Note]]
         leave_out(np.isin(np.arange(len(data)), spec.drop_rows), f"on request ({labels})")
     if spec.weights is not None:
         weights = numbers(data[spec.weights])
-        refuse_rows(
-            keep & ((weights < 0) | (weights > LARGEST)),
-            data[spec.weights],
-            f"The weight {spec.weights!r} is negative or infinite",
-        )
+        bad = keep & ((weights < 0) | (weights > LARGEST))
+        refuse_rows(bad, data[spec.weights], f"The weight {spec.weights!r} is negative or infinite")
         leave_out(weights == 0, "of weight 0", spec.weights)
     require_rows(int(keep.sum()), notes)
     return keep, notes
@@ -50,9 +47,8 @@ def passes(column: pd.Series, rule: Any) -> Bools:
         return column.isin(list(rule)).to_numpy(bool)
     try:
         low, high = rule
-        inside = column.between(
-            column.min() if low is None else low, column.max() if high is None else high
-        )
+        low, high = column.min() if low is None else low, column.max() if high is None else high
+        inside = column.between(low, high)
     except (TypeError, ValueError):
         raise InputError(
             f"The filter on {column.name!r} must be a range, (low, high), or a list of values."

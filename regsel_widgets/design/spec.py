@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from regsel_widgets.core.arrays import FrozenDict, Name
+from regsel_widgets.core import FrozenDict, Name
 from regsel_widgets.errors import InputError
 
 Names = Iterable[Name] | Name | None
@@ -38,18 +38,17 @@ class TableSpec:
 
     def keywords(self) -> dict[str, Any]:
         """Those of `TABLE_KEYWORDS` that are set, as an analysis takes them."""
-        given = {
-            "transforms": dict(self.transforms) or None,
-            "factors": list(self.factors) or None,
-            "drop_rows": list(self.drop_rows) or None,
-            "where": dict(self.where) or None,
-            "weights": self.weights,
-            "groups": self.groups,
-        }
-        return {keyword: value for keyword, value in given.items() if value is not None}
+        given = {name: getattr(self, name) or None for name in TABLE_KEYWORDS}
+        return without_none(**given | {"weights": self.weights, "groups": self.groups})
 
 
 TABLE_KEYWORDS = tuple(each.name for each in fields(TableSpec)[2:])
+
+
+def without_none(**keywords: Any) -> dict[str, Any]:
+    """The keywords that are set, with lists in place of tuples and dicts in place of mappings."""
+    given = FrozenDict(keywords).items()
+    return {k: list(v) if isinstance(v, tuple) else v for k, v in given if v is not None}
 
 
 def names(given: Names) -> tuple[Name, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regsel_widgets.core.arrays import Floats, Name
+from regsel_widgets.core import Floats, Name
 from regsel_widgets.design.columns import MOST_LEVELS, kind_of, levels_of, numbers
 from regsel_widgets.errors import InputError, counted, listing
 
@@ -77,19 +77,17 @@ class Variable:
                 )
             return np.where(codes < 0, np.nan, codes)
         values = numbers(column, remedy="; if they are labels, name the column in {factors}")
-        refuse_rows(
-            np.abs(values) > LARGEST, column, f"{self.name!r} is infinite or beyond {LARGEST:g}"
-        )
+        huge = f"{self.name!r} is infinite or beyond {LARGEST:g}"
+        refuse_rows(np.abs(values) > LARGEST, column, huge)
         if not self.transform:
             return values
         transform = TRANSFORMS[self.transform]
         with np.errstate(all="ignore"):
             changed = transform.apply(values)
-        refuse_rows(
-            ~np.isfinite(changed) & ~np.isnan(values),
-            column,
-            f"The {self.transform} of {self.name!r} needs values {transform.domain}, but fails",
+        problem = (
+            f"The {self.transform} of {self.name!r} needs values {transform.domain}, but fails"
         )
+        refuse_rows(~np.isfinite(changed) & ~np.isnan(values), column, problem)
         return changed
 
     def encode(self, column: pd.Series) -> list[Floats]:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from regsel_widgets.analyses.model import Predictor
 from regsel_widgets.analyses.result import Call, presented
-from regsel_widgets.core.arrays import FrozenDict
+from regsel_widgets.core import FrozenDict
 from regsel_widgets.data.samples import load_sample
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.design.table import fingerprint, plain_table
@@ -37,7 +37,7 @@ def code(result: Any, standalone: bool = False) -> str:
     """
     shown, model = presented(result)
     shown = shown if model is shown.chosen else model or shown
-    target, frame = "model" if isinstance(shown, Predictor) else "result", shown.model_frame
+    target, frame = "model" if isinstance(shown, Predictor) else "result", shown.frame
     lines = [*(_reading(frame, standalone) if frame else ()), _call(target, shown.spec)]
     body = "\n".join([*lines, *[f"print({target})"] * standalone])
     imports = [line for prefix, line in _IMPORTS.items() if prefix in body]
@@ -87,10 +87,8 @@ def _same_table_again(frame: ModelFrame) -> str:
             paths = [source] if isinstance(source, str) else source
             files = (Path(path).expanduser().stat() for path in paths)
             versions = tuple((file.st_ino, file.st_mtime_ns, file.st_size) for file in files)
-            if (
-                _fingerprint_of(FrozenDict({"source": source, **options}), versions)
-                == frame.fingerprint
-            ):
+            arguments = FrozenDict({"source": source, **options})
+            if _fingerprint_of(arguments, versions) == frame.fingerprint:
                 return _written("data", "read_table", [literal(source)], options)
     except (InputError, OSError):
         pass  # The file has gone since.
@@ -112,10 +110,8 @@ def _call(target: str, call: Call) -> str:
         return _written(target, call.function, [*map(literal, arguments or ())], call.options)
     if arguments is None:
         arguments = (table.response, *([] if table.predictors is None else [[*table.predictors]]))
-    keywords = {**call.options, **table.keywords()}
-    return (
-        _written(target, call.function, ["data", *map(literal, arguments)], keywords) + call.suffix
-    )
+    written, keywords = ["data", *map(literal, arguments)], {**call.options, **table.keywords()}
+    return _written(target, call.function, written, keywords) + call.suffix
 
 
 def _written(target: str, function: str, arguments: list[str], keywords: Mapping[str, Any]) -> str:

@@ -90,15 +90,8 @@ def _draw(axes: Axes, chart: Chart) -> None:
     columns = max(1, min(4, 54 // (6 + max(map(len, handles), default=0))))
     if handles:
         style: dict[str, Any] = {"frameon": False, "fontsize": 9, "borderaxespad": 0.2}
-        legend = axes.legend(
-            handles.values(),
-            handles,
-            loc="lower left",
-            bbox_to_anchor=(0, 1),
-            ncols=columns,
-            columnspacing=1.2,
-            **style,
-        )
+        style |= {"loc": "lower left", "bbox_to_anchor": (0, 1), "columnspacing": 1.2}
+        legend = axes.legend(handles.values(), handles, ncols=columns, **style)
         for swatch in legend.legend_handles:
             if hasattr(swatch, "set_sizes"):
                 swatch.set_sizes([30])  # type: ignore[union-attr]
@@ -112,36 +105,20 @@ def _layer(axes: Axes, layer: Layer, order: float) -> Any:
     common: dict[str, Any] = {"alpha": layer.opacity, "zorder": order}
     if isinstance(layer, Points):
         face, edge = (colour, 0) if layer.filled else ("none", 1.4)
-        marker = _MARKERS[layer.marker]
-        return axes.scatter(
-            x, y, layer.size * 0.65, marker=marker, fc=face, ec=colour, lw=edge, **common
-        )
+        common |= {"marker": _MARKERS[layer.marker], "fc": face, "ec": colour, "lw": edge}
+        return axes.scatter(x, y, layer.size * 0.65, **common)
     if isinstance(layer, Labels):
         offset = (layer.offset[0] * _POINT, -layer.offset[1] * _POINT)
-        font: dict[str, Any] = {
-            "size": layer.size * _POINT,
-            "weight": "bold" if layer.bold else None,
-        }
-        for text, *at in zip(layer.text, np.ravel(x), np.ravel(y), strict=True):
-            axes.annotate(
-                text,
-                (at[0], at[1]),
-                offset,
-                textcoords="offset points",
-                ha=_ALIGN[layer.align],
-                va="center",
-                color=colour,
-                **font | common,
-            )
+        common |= {"size": layer.size * _POINT, "weight": "bold" if layer.bold else None}
+        common |= {"ha": _ALIGN[layer.align], "va": "center", "color": colour}
+        for text, across, up in zip(layer.text, np.ravel(x), np.ravel(y), strict=True):
+            axes.annotate(text, (across, up), offset, textcoords="offset points", **common)
         return None
     paths = list(np.stack([np.atleast_2d(x), np.atleast_2d(y)], axis=-1))
     if isinstance(layer, Line):
-        lines = LineCollection(
-            paths, color=colour, lw=layer.width * _POINT, ls=layer.dash, **common
-        )
-        return axes.add_collection(lines, autolim=False)
+        common |= {"color": colour, "lw": layer.width * _POINT, "ls": layer.dash}
+        return axes.add_collection(LineCollection(paths, **common), autolim=False)
     assert isinstance(layer, Area)
-    shapes = PolyCollection(
-        paths, fc=(colour, layer.opacity), ec=colour, lw=layer.outline * _POINT, zorder=order
-    )
+    face_colour, edge = (colour, layer.opacity), layer.outline * _POINT
+    shapes = PolyCollection(paths, fc=face_colour, ec=colour, lw=edge, zorder=order)
     return axes.add_collection(shapes, autolim=False)

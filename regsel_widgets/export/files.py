@@ -30,9 +30,8 @@ def _inert(cell: object) -> object:
 
 def is_log(data: pd.DataFrame) -> bool:
     """Whether the table is one LAS file, whose first column is then its depth or time."""
-    return (
-        data.attrs.get("detected", {}).get("format") == "las" and "source" not in data.columns[1:]
-    )
+    detected = data.attrs.get("detected", {})
+    return detected.get("format") == "las" and "source" not in data.columns[1:]
 
 
 def to_las(log: pd.DataFrame, predictions: pd.DataFrame, response: object, unit: str = "") -> bytes:
@@ -45,21 +44,18 @@ def to_las(log: pd.DataFrame, predictions: pd.DataFrame, response: object, unit:
     las = lasio.LASFile()
     las.well["NULL"].value = -999.25
     las.well["WELL"].value = log.attrs["detected"].get("well", "")
-    las.append_curve(
-        _mnemonic(depth), log[depth].to_numpy(), _unit(log.attrs["units"].get(depth, ""))
-    )
+    depth_unit = _unit(log.attrs["units"].get(depth, ""))
+    las.append_curve(_mnemonic(depth), log[depth].to_numpy(), depth_unit)
     curves = {"prediction": "PRED", "lower": "LOWER", "upper": "UPPER"}
     for column in predictions.columns.intersection(list(curves)):
-        las.append_curve(
-            f"{name}_{curves[column]}", predictions[column].to_numpy(), _unit(unit), column
-        )
+        values = predictions[column].to_numpy()
+        las.append_curve(f"{name}_{curves[column]}", values, _unit(unit), column)
     outside = np.where(predictions["prediction"].isna(), np.nan, predictions["outside"] != "")
     las.append_curve(f"{name}_OUT", outside, descr="1 outside the range of the training data")
     steps = np.diff(log[depth])
     even = len(steps) and np.allclose(steps, steps[0], rtol=0, atol=1e-6)
-    las.write(
-        text := io.StringIO(), version=2.0, fmt="%.10g", STEP=round(steps[0], 6) if even else 0
-    )
+    text = io.StringIO()
+    las.write(text, version=2.0, fmt="%.10g", STEP=round(steps[0], 6) if even else 0)
     return text.getvalue().encode()
 
 

@@ -20,7 +20,8 @@ from regsel_widgets.analyses.result import Result, presented
 from regsel_widgets.analyses.running import watching
 from regsel_widgets.analyses.validation.comparison import Comparison, validate
 from regsel_widgets.analyses.validation.selectors import MEAN, OWN
-from regsel_widgets.core.watch import Listener, Watch
+from regsel_widgets.core import Watch
+from regsel_widgets.core.watch import Listener
 from regsel_widgets.design.build import Table
 from regsel_widgets.design.columns import describe
 from regsel_widgets.design.frame import ModelFrame
@@ -33,7 +34,7 @@ from regsel_widgets.pages.advice import evidence_lines
 from regsel_widgets.pages.chart import Chart
 from regsel_widgets.pages.page import Page, axis_label
 
-MOST_ROWS = 120  # of a table
+MOST_TABLE_ROWS = 120  # of a table
 VALIDATION_SECONDS = 60.0
 
 
@@ -76,7 +77,7 @@ def report(
 
 
 def render(result: Result, model: Model | None, watch: Watch, title: str | None = None) -> str:
-    frame, sections = result.model_frame, dict[str, Section]()
+    frame, sections = result.frame, dict[str, Section]()
     if frame:
         sections["The data"] = _data(frame, model)
     if model:
@@ -103,17 +104,15 @@ def render(result: Result, model: Model | None, watch: Watch, title: str | None 
         citations=sorted({*result.citations, *(model.citations if model else ())}),
         code=code(result if model is result.chosen else model, standalone=True),
         picture=_picture,
-        table=lambda table: table_html(table, MOST_ROWS),
+        table=lambda table: table_html(table, MOST_TABLE_ROWS),
     )
 
 
 def _each_note_once(sections: dict[str, Section]) -> Iterator[tuple[str, Section]]:
     given = set[str]()
     for name, section in sections.items():
-        yield (
-            name,
-            replace(section, notes=[n for n in dict.fromkeys(section.notes) if n not in given]),
-        )
+        notes = [note for note in dict.fromkeys(section.notes) if note not in given]
+        yield name, replace(section, notes=notes)
         given.update(section.notes)
 
 
@@ -137,10 +136,8 @@ def _held_out(model: Model, result: Result, watch: Watch) -> tuple[list[str], Se
         found, name = result, result.recommended
     else:
         try:
-            found, name = (
-                validate(model, Watch(VALIDATION_SECONDS, watch.listener, watch.cancel)),
-                OWN,
-            )
+            found = validate(model, Watch(VALIDATION_SECONDS, watch.listener, watch.cancel))
+            name = OWN
         except InputError as error:
             return [f"Its error on unseen rows could not be measured. {error}"], None
     row, unit = found.table.loc[name], model.frame.units.get(model.frame.response.name, "")
@@ -150,7 +147,7 @@ def _held_out(model: Model, result: Result, watch: Watch) -> tuple[list[str], Se
         f"against {guess} for always guessing the mean. Its R² there was {number(row['r2'], 3)}."
     ]
     if model.procedure.terms is not None:
-        sentences.append("The terms were picked on these same rows, so that flatters it.")
+        sentences.append("The terms were picked on these same rows, so that error is too low.")
     section = None if found is result else replace(Section.of(found.page()), verdict=sentences)
     return [*sentences, *(note for note in found.notes if note.kind == "unfinished")], section
 

@@ -54,19 +54,14 @@ def next_step(advice: Advice, criterion: str) -> NextStep:
     """Mending the table comes before changing the `criterion` in use. A formula is the user's."""
     frame, label = advice.frame, all_selectors()[advice.selector].label
     if advice.leave_out and not frame.encoder:
-        names = listing(advice.leave_out)
-        return NextStep(
-            f"Would {names} be known when you predict?", f"Leave out {names}", "leave_out"
-        )
+        who = listing(advice.leave_out)
+        return NextStep(f"Would {who} be known when you predict?", f"Leave out {who}", "leave_out")
     if advice.transforms:
         log = f"log({frame.response.label})"
         return NextStep(f"Try {log}.", *(() if frame.encoder else (f"Use {log}", "transform")))
     if advice.selector not in CRITERIA:
-        return NextStep(
-            "Cp is undefined here, but stepwise selection works.",
-            "Go stepwise",
-            "stepwise",
-        )
+        sentence = "Cp is undefined here, but stepwise selection works."
+        return NextStep(sentence, "Go stepwise", "stepwise")
     if advice.selector not in (criterion, "cp"):
         return NextStep(f"Try {label}.", f"Use {label}", "criterion")
     if advice.findings:
@@ -84,9 +79,5 @@ def advice_sentence(advice: Advice, step: NextStep) -> str:
 
 def evidence_lines(advice: Advice) -> list[str]:
     """Every finding and its remedy, the recommendation, and the checks that found nothing."""
-    passed = [check.sentence for check in advice.checks if not check.found]
-    return [
-        *advice.verdict,
-        f"The other checks: {' '.join(passed)}" * bool(passed),
-        *advice.own_notes,
-    ]
+    passed = " ".join(check.sentence for check in advice.checks if not check.found)
+    return [*advice.verdict, passed and f"The other checks: {passed}", *advice.own_notes]

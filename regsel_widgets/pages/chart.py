@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,13 +23,12 @@ PALETTE: dict[Colour, tuple[str, str]] = {
     "paper": ("#ffffff", "#111111"),
 }
 
-MOST_POINTS = 1500  # A browser needs about 0.1 ms for each point.
-MOST_ROWS = 600  # in a plot whose points answer the mouse
+Style = dict[str, Any]  # keywords of a layer
 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """Marks of one style. `key` identifies the layer from one update to the next."""
+    """Marks of one style. `key` names it between updates. An empty one has no legend."""
 
     key: str
     x: ArrayLike
@@ -67,11 +66,12 @@ class Area(Layer):
     outline: float = 0.0
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class Labels(Layer):
     """Text at points, moved right and down by `offset` pixels."""
 
     text: Sequence[str]
+    _: KW_ONLY
     colour: Colour = "ink"
     align: Literal["start", "middle", "end"] = "start"
     offset: tuple[int, int] = (0, 0)
@@ -118,39 +118,3 @@ def span(values: ArrayLike, margin: float = 0.05) -> tuple[float, float]:
     low, high = (finite.min(), finite.max()) if finite.size else (0.0, 1.0)
     pad = margin * (high - low) or 0.1 * abs(high) or 1.0
     return float(low - pad), float(high + pad)
-
-
-def rectangles(
-    left: ArrayLike, right: ArrayLike, bottom: ArrayLike, top: ArrayLike
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The x and y of an `Area` of bars, bands or cells."""
-    x0, x1, y0, y1 = np.broadcast_arrays(*map(np.atleast_1d, (left, right, bottom, top)))
-    return np.column_stack([x0, x1, x1, x0]), np.column_stack([y0, y0, y1, y1])
-
-
-def thin(*columns: ArrayLike, most: int = MOST_POINTS) -> NDArray[np.intp]:
-    """Positions of at most `most` rows: the extremes of each column, and an even sample."""
-    arrays = [np.asarray(column) for column in columns]
-    count = len(arrays[0])
-    if count <= most:
-        return np.arange(count)
-    tail = most // (8 * len(arrays))
-    orders = [np.argpartition(array, [tail, count - tail]) for array in arrays]
-    extremes = [end for order in orders for end in (order[:tail], order[-tail:])]
-    even = np.linspace(0, count - 1, most - tail * len(extremes)).astype(np.intp)
-    return np.unique(np.concatenate([even, *extremes]))
-
-
-def thinned_note(shown: int, total: int, noun: str = "rows") -> str:
-    return f"Showing {shown:,} of {total:,} {noun}, the extremes included." if shown < total else ""
-
-
-def whole_ticks(low: float, high: float, most: int = 16) -> dict[float, str]:
-    """Ticks for an axis that counts."""
-    step = next(s * 10**e for e in range(12) for s in (1, 2, 5) if high - low <= most * s * 10**e)
-    return {at: f"{at:,}" for at in range(step * int(np.ceil(low / step)), int(high) + 1, step)}
-
-
-def clip_text(text: str, most: int = 14) -> str:
-    """Text that fits. Its end is kept, since that often tells two names apart."""
-    return text if len(text) <= most else f"{text[: most - 5]}…{text[-4:]}"

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,23 +10,13 @@ import pandas as pd
 from regsel_widgets.analyses.collinearity import HIGH_INDEX, HIGH_PROPORTION, Collinearity
 from regsel_widgets.analyses.notes import dependency_notes
 from regsel_widgets.analyses.pruning import Pruning
-from regsel_widgets.core.arrays import Floats, Ints
+from regsel_widgets.core import Floats, Ints
 from regsel_widgets.core.search.pruning import THRESHOLD
 from regsel_widgets.errors import counted, listing
-from regsel_widgets.formatting import number, subset_name
-from regsel_widgets.pages.chart import (
-    Area,
-    Axis,
-    Chart,
-    Colour,
-    Labels,
-    Layer,
-    Line,
-    Points,
-    clip_text,
-    rectangles,
-)
+from regsel_widgets.formatting import clip_text, number, subset_name
+from regsel_widgets.pages.chart import Area, Axis, Chart, Colour, Labels, Layer, Points, Style
 from regsel_widgets.pages.descriptions import describe_selector, selector_method
+from regsel_widgets.pages.drawing import bars, guide, names_down, rectangles, showing
 from regsel_widgets.pages.page import Page
 from regsel_widgets.pages.subsets import SubsetsPage
 
@@ -103,10 +94,8 @@ class PruningPage(Page[Pruning]):
     @property
     def verdict(self) -> list[str]:
         pruning, pruned = self.result, self.result.pruned
-        lead, chosen = (
-            f"Pruning at a VIF of {pruning.threshold:g} drops",
-            subset_name(pruning.best.terms),
-        )
+        lead = f"Pruning at a VIF of {pruning.threshold:g} drops"
+        chosen = subset_name(pruning.best.terms)
         if pruned.survivors.all():
             return [f"{lead} nothing, and Cp chooses {chosen}."]
         largest = number(pruned.stages[-1].vif_per_df.max(initial=1), 3)
@@ -142,26 +131,19 @@ def correlation_chart(found: Collinearity) -> Chart:
     values = found.correlation.fillna(0).to_numpy()
     shown = _largest(np.abs(values - np.eye(len(values))).max(axis=0, initial=0), MOST_COLUMNS)
     names, values = [str(found.correlation.index[at]) for at in shown], values[np.ix_(shown, shown)]
-    total = len(found.correlation)
-    return Chart(
-        _names_across(names, wide=len(names) > MOST_NARROW),
-        _names_down(names),
-        [
-            *_shades("positive", values, "blue", "positive"),
-            *_shades("negative", -values, "red", "negative (−)"),
-            *_numbers(values, np.where(values <= -0.1, "−", ""), names, names, "{} and {}"),
-        ],
-        title="Correlations",
-        note=f"Showing the {len(shown)} most correlated of {total:,} columns."
-        * (len(shown) < total),
-    )
+    layers = [
+        *_shades("positive", values, "blue", "positive"),
+        *_shades("negative", -values, "red", "negative (−)"),
+        *_numbers(values, np.where(values <= -0.1, "−", ""), names, names, "{} and {}"),
+    ]
+    note = showing(("the {} most correlated of {} columns", len(shown), len(found.correlation)))
+    across = _names_across(names, wide=len(names) > MOST_NARROW)
+    return Chart(across, names_down(names, grid=False), layers, "Correlations", note)
 
 
 def proportions_chart(found: Collinearity) -> Chart:
-    indices, values = (
-        found.condition_indices[-MOST_INDICES:],
-        found.proportions.to_numpy()[-MOST_INDICES:],
-    )
+    indices = found.condition_indices[-MOST_INDICES:]
+    values = found.proportions.to_numpy()[-MOST_INDICES:]
     shown = _largest(values.sum(axis=0), MOST_COLUMNS)
     names, values = [str(found.proportions.columns[at]) for at in shown], values[:, shown]
     rows = [number(index, 3) for index in indices]
@@ -175,21 +157,17 @@ def proportions_chart(found: Collinearity) -> Chart:
     else:
         reading += ". Here they are split among several." if found.near else ". There are none."
     total = len(found.condition_indices)
-    parts = [
-        f"the {len(rows)} largest of {total:,} indices" * (len(rows) < total),
-        f"the {len(shown)} columns most involved" * (len(shown) < total),
-    ]
-    return Chart(
-        _names_across(names, wide=True),
-        Axis("condition index", (len(rows) - 0.5, -0.5), dict(enumerate(rows)), grid=False),
-        [
-            *_shades("share", values, "blue", "share of the coefficient's variance"),
-            Area("tied", *frames, colour="ink", opacity=0, outline=2),
-            *_numbers(values, np.full(values.shape, ""), rows, names, "index {}, {}"),
-        ],
-        title="Who depends on whom",
-        note=reading + f" Showing {', and '.join(filter(None, parts))}." * any(parts),
+    note = showing(
+        ("the {} largest of {} indices", len(rows), total),
+        ("the {} columns most involved", len(shown), total),
     )
+    layers = [
+        *_shades("share", values, "blue", "share of the coefficient's variance"),
+        Area("tied", *frames, colour="ink", opacity=0, outline=2),
+        *_numbers(values, np.full(values.shape, ""), rows, names, "index {}, {}"),
+    ]
+    axes = _names_across(names, wide=True), names_down(rows, "condition index", grid=False)
+    return Chart(*axes, layers, "Variance decomposition", f"{reading} {note}".strip())
 
 
 def vif_chart(found: Collinearity, pruning: Pruning | None = None) -> Chart:
@@ -203,41 +181,26 @@ def vif_chart(found: Collinearity, pruning: Pruning | None = None) -> Chart:
     after = pruning.history.to_numpy()[shown, -1] if pruning and len(pruning.table) else []
     kept, down = np.flatnonzero(np.isfinite(after)), [-0.5, len(rows) - 0.5]
 
-    def bars(key: str, which: Ints, colour: Colour, legend: str) -> Area:
-        corners = rectangles(0, ends[which], which - 0.33, which + 0.33)
-        return Area(key, *corners, colour=colour, opacity=0.7, legend=legend * bool(len(which)))
+    bar = partial(bars, lengths=ends, half=0.33, opacity=0.7)
+    values, tips = (
+        [number(v, 3) for v in vif],
+        [f"{number(after[at], 3)} after pruning" for at in kept],
+    )
+    style: Style = {"colour": "ink", "marker": "diamond", "size": 50, "legend": "after pruning"}
 
     powers = range(0, int(edge) + 1, 1 + int(edge) // 5)
     ticks = {float(power): f"{10**power:,}" if power < 5 else f"1e{power}" for power in powers}
-    return Chart(
-        Axis("VIF (log scale)", (0, 1.22 * edge), ticks),
-        _names_down([str(found.frame.design.names[at]) for at in shown]),
-        [
-            bars("low", rows[~high], "blue", f"up to {threshold:g}"),
-            bars("high", rows[high], "red", f"above {threshold:g}"),
-            Line("limit", [limit] * 2, down, colour="ink", dash="dashed", width=1.5),
-            Labels(
-                "values",
-                np.maximum(ends, limit),
-                rows,
-                text=[number(v, 3) for v in vif],
-                offset=(8, 0),
-                size=12,
-            ),
-            Points(
-                "after",
-                np.log10(np.take(after, kept)),
-                kept,
-                colour="ink",
-                marker="diamond",
-                size=50,
-                tips=[f"{number(after[at], 3)} after pruning" for at in kept],
-                legend="after pruning" * bool(len(kept)),
-            ),
-        ],
-        title="Variance inflation",
-        note=f"Showing the {len(shown)} largest of {total:,}." * (len(shown) < total),
-    )
+    layers = [
+        bar("low", rows[~high], legend=f"up to {threshold:g}"),
+        bar("high", rows[high], colour="red", legend=f"above {threshold:g}"),
+        guide([limit] * 2, down, key="limit"),
+        Labels("values", np.maximum(ends, limit), rows, values, offset=(8, 0), size=12),
+        Points("after", np.log10(np.take(after, kept)), kept, tips=tips, **style),
+    ]
+    names = names_down((found.frame.design.names[at] for at in shown), grid=False)
+    across = Axis("VIF (log scale)", (0, 1.22 * edge), ticks)
+    note = showing(("the {} largest of {}", len(shown), total))
+    return Chart(across, names, layers, "Variance inflation", note)
 
 
 def _largest(values: Floats, most: int) -> Ints:
@@ -250,12 +213,6 @@ def _names_across(names: Sequence[str], wide: bool) -> Axis:
     return Axis("", (-0.5, len(names) - 0.5), ticks, rotate=crowded, grid=False)
 
 
-def _names_down(names: Sequence[str]) -> Axis:
-    # Capitals, as in a well log's names, need more room than their count suggests.
-    ticks = {float(at): " " * n.isupper() + clip_text(n) for at, n in enumerate(names)}
-    return Axis("", (len(names) - 0.5, -0.5), ticks, grid=False)
-
-
 def _shades(key: str, values: Floats, colour: Colour, legend: str) -> list[Layer]:
     """The cells above 0, in one layer for each depth of colour."""
     depths = np.round(values * _SHADES)
@@ -263,7 +220,7 @@ def _shades(key: str, values: Floats, colour: Colour, legend: str) -> list[Layer
     for depth in range(1, _SHADES + 1):
         down, across = np.nonzero(depths == depth)
         cells = rectangles(across - 0.48, across + 0.48, down - 0.47, down + 0.47)
-        name = legend * (depth == _SHADES and bool((depths > 0).any()))
+        name = legend * bool(depth == depths.max(initial=0))
         opacity = 0.6 * depth / _SHADES
         layers.append(Area(f"{key} {depth}", *cells, colour=colour, opacity=opacity, legend=name))
     return layers
@@ -290,7 +247,5 @@ def _numbers(
     held, size = text != "", 14 if len(columns) <= 6 else 11
     return [
         Points("cells", across, down, marker="square", size=220, opacity=0, tips=tips),
-        Labels(
-            "text", across[held], down[held], text=text[held].tolist(), align="middle", size=size
-        ),
+        Labels("text", across[held], down[held], text[held].tolist(), align="middle", size=size),
     ]

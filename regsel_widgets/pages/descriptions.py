@@ -19,9 +19,8 @@ def selector_method(name: str | None) -> str:
     if name is None:
         return ""
     help, formula = describe_selector(name)
-    return " ".join(
-        filter(None, [f"{all_selectors()[name].label}.", help, formula and f"{formula}."])
-    )
+    sentences = f"{all_selectors()[name].label}.", help, formula and f"{formula}."
+    return " ".join(filter(None, sentences))
 
 
 _PARTIAL_F = "F = ((RSS without − RSS with) / df) / (RSS with / (n − p))"

@@ -1,6 +1,6 @@
 """The six methods: the verdict, the decision path, the table, and the curve of the dimension."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,18 +16,9 @@ from regsel_widgets.analyses.six_methods.dimension import DimensionCurve
 from regsel_widgets.analyses.six_methods.methods import METHODS
 from regsel_widgets.analyses.six_methods.model import MethodModel
 from regsel_widgets.errors import Note, counted, listing
-from regsel_widgets.formatting import number
-from regsel_widgets.pages.chart import (
-    Axis,
-    Chart,
-    Labels,
-    Layer,
-    Line,
-    Points,
-    clip_text,
-    span,
-    thin,
-)
+from regsel_widgets.formatting import clip_text, number
+from regsel_widgets.pages.chart import Axis, Chart, Labels, Layer, Line, Points, span
+from regsel_widgets.pages.drawing import guide, thin
 from regsel_widgets.pages.methods_rows import RowCharts
 from regsel_widgets.pages.page import Page
 
@@ -107,8 +98,7 @@ class MethodPage(Page[MethodModel]):
         frame, design = self.result.frame, self.result.frame.design
         observed, fitted = frame.original_units(design.y), self.result.predict_numbers(design.x)
         at, ends = thin(observed, fitted), span(observed)
-        guide = Line("guide", ends, ends, colour="ink", dash="dashed", width=1.5)
-        layers = [guide, Points("rows", observed[at], fitted[at], opacity=0.7)]
+        layers = [guide(ends, ends), Points("rows", observed[at], fitted[at], opacity=0.7)]
         return [Chart(Axis("observed"), Axis("fitted"), layers, "On the learning rows")]
 
 
@@ -128,9 +118,8 @@ class DimensionPage(Page[DimensionCurve]):
         own, most = (f"{error:.1%}" if classes else number(error) for error in shown)
         error = f"{curve.checker}'s held-out {'error rate' if classes else 'RMSE'} is then {own}"
         if curve.kept == len(curve.frame.terms):
-            return [
-                f"Keep every predictor. {error}, and no shorter list that was tried does as well."
-            ]
+            error += ", and no shorter list that was tried does as well"
+            return [f"Keep every predictor. {error}."]
         return [
             f"Keep {counted(curve.kept, 'predictor')}, by {curve.order_by}'s order: "
             f"{listing(curve.terms, 12)}. {error}, against {most} with {longest}."
@@ -155,11 +144,8 @@ def _by_rules(found: MethodComparison) -> str:
     )
     if found.running:
         return first
-    offer = ""
-    if bounds := found.suggested_bounds:
-        offer = (
-            f" He would turn to classes: try the bounds {listing(f'{b:,.10g}' for b in bounds)}."
-        )
+    bounds = listing(f"{bound:,.10g}" for bound in found.suggested_bounds or ())
+    offer = bounds and f" He would turn to classes: try the bounds {bounds}."
     return f"{first} His second rule accepts {listing(found.applicable) or 'no method'}.{offer}"
 
 
@@ -184,9 +170,8 @@ def _least(found: MethodComparison, names: list[str] | tuple[str, ...]) -> str:
 
 def _choice(found: MethodComparison) -> str:
     measure = f"held-out {'accuracy' if found.classes else 'RMSE'}"
-    trivial = (
-        f"{_score(found, 'trivial')} for {'the commonest class' if found.classes else 'the mean'}"
-    )
+    baseline = "the commonest class" if found.classes else "the mean"
+    trivial = f"{_score(found, TRIVIAL)} for {baseline}"
     chosen, among = found.recommended, " of those that finished" * bool(found.stop)
     if chosen is None:
         best = _least(found, found.candidates)
@@ -195,7 +180,7 @@ def _choice(found: MethodComparison) -> str:
             f"{_score(found, best)}, is not clearly better than {trivial}."
         )
     best = _least(found, found.useful)
-    rival = f" {best} reaches {_score(found, best)}, but is less simple and within chance of it."
+    other = f" {best} reaches {_score(found, best)}, but is less simple and within chance of it."
     seen = ""
     if (
         found.classes
@@ -204,7 +189,7 @@ def _choice(found: MethodComparison) -> str:
         seen = f" On the rows that it learnt from it scores {apparent:.1%}."
     return (
         f"Recommended{among}: {chosen}, with a {measure} of {_score(found, chosen)} against "
-        f"{trivial}.{seen}{rival * (best != chosen)}"
+        f"{trivial}.{seen}{other * (best != chosen)}"
     )
 
 
@@ -223,21 +208,17 @@ def _overturned(found: MethodComparison) -> str:
 
 def _curvature(found: MethodComparison) -> str:
     linear = listing(name for name in ("MRA", "BAYSD") if name in found.models)
-    if found.nonlinear:
-        return (
-            f"The data are nonlinear: {listing(found.nonlinear)} did clearly better than {linear}."
-        )
+    unshown = "so the data are not shown to be nonlinear"
+    if better := listing(found.nonlinear):
+        return f"The data are nonlinear: {better} did clearly better than {linear}."
     if found.recommended not in (None, "MRA", "BAYSD"):
-        return f"Its lead over {linear} may be chance, so the data are not shown to be nonlinear."
+        return f"Its lead over {linear} may be chance, {unshown}."
     if found.nonlinearity in ("moderate", "strong") and set(found.candidates) - {"MRA", "BAYSD"}:
-        return (
-            f"No nonlinear method clearly beat {linear}, so the data are not shown to be nonlinear."
-        )
+        return f"No nonlinear method clearly beat {linear}, {unshown}."
     return ""
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(NamedTuple):
     """A step of the decision path. Each branch is its text, and whether this table takes it."""
 
     title: str
@@ -277,11 +258,13 @@ def comparison_table(found: MethodComparison) -> pd.DataFrame:
     table = found.table.reindex([*names, TRIVIAL])
     grades = table.grade.fillna("–")
     grades[list(found.pending)] = "not run" if found.stop else "to come…"
-    columns = {"R̄1 (%)": table.r_learning}
+    columns = {"R̄* = R̄1 (%)": table.r_total}
     if table.r_prediction.notna().any():
-        columns |= {"R̄2 (%)": table.r_prediction, "R̄* (%)": table.r_total}
-    else:
-        columns = {"R̄* = R̄1 (%)": table.r_total}
+        columns = {
+            "R̄1 (%)": table.r_learning,
+            "R̄2 (%)": table.r_prediction,
+            "R̄* (%)": table.r_total,
+        }
     columns |= {"Shi's grade": grades, "held-out R (%)": table.cv_r}
     if found.classes:
         columns["held-out accuracy (%)"] = 100 * table.cv_accuracy
@@ -319,17 +302,15 @@ def dimension_chart(curve: DimensionCurve) -> Chart:
     if not curve.running:
         at = [curve.kept], error[sizes == curve.kept]
         layers.append(Points("kept", *at, colour="red", marker="diamond", size=220, filled=False))
-        layers.append(Labels("keep", *at, text=["keep"], align="middle", offset=(0, -22)))
+        layers.append(Labels("keep", *at, ["keep"], align="middle", offset=(0, -22)))
     every = sorted({*sizes.tolist(), *curve.pending})
     ticks: dict[float, str] = {size: str(size) for size in every}
     if every[-1] == len(every) - 1:
         ticks |= {k: f"{k}: {clip_text(str(name))}" for k, name in enumerate(curve.order, 1)}
+    label = "held-out error rate (%)" if classes else "held-out RMSE"
     return Chart(
         Axis(f"predictors kept, in {curve.order_by}'s order", span(every), ticks, len(every) > 5),
-        Axis(
-            "held-out error rate (%)" if classes else "held-out RMSE",
-            (0, 1.15 * (error + se).max() or 1),
-        ),
+        Axis(label, (0, 1.15 * (error + se).max() or 1)),
         layers,
         f"{curve.checker}'s error as predictors are dropped",
         "The order is found afresh in each split. At 0 stands the trivial predictor.",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,32 +14,28 @@ from regsel_widgets.analyses.six_methods.comparison import (
     MethodComparison,
     relative_residuals,
 )
-from regsel_widgets.core.arrays import Floats, Ints, Name
+from regsel_widgets.core import Floats, Ints, Name
 from regsel_widgets.design.classes import Classes, round_between
 from regsel_widgets.design.columns import numbers
 from regsel_widgets.design.problem import Problem
 from regsel_widgets.design.terms import Variable
 from regsel_widgets.errors import counted
-from regsel_widgets.formatting import number
+from regsel_widgets.formatting import clip_text, number
 from regsel_widgets.pages.chart import (
-    MOST_POINTS,
     Area,
     Axis,
     Chart,
-    Colour,
     Labels,
     Layer,
     Line,
     Points,
-    clip_text,
-    rectangles,
+    Style,
     span,
-    thin,
-    thinned_note,
 )
+from regsel_widgets.pages.drawing import MOST_POINTS, guide, rectangles, thin, thinned_note
 from regsel_widgets.pages.page import axis_label
 
-MOST_ROWS = 500
+MOST_DRAWN = 500
 _DEPTH = re.compile(r"(?i)(.*[ _.-])?(depth?|md|tvd(ss)?)([ _.(\[:-].*)?")
 
 
@@ -74,14 +70,9 @@ class RowCharts:
         observed = self.found.observed
         points, note = self._points(observed, self.predicted)
         ends = span(observed)
-        guide = Line("guide", ends, ends, colour="ink", dash="dashed", width=1.5, legend="perfect")
-        return Chart(
-            Axis(f"observed {self._response}", ends),
-            Axis("predicted"),
-            [guide, *points],
-            "Predicted against observed",
-            note,
-        )
+        axes = Axis(f"observed {self._response}", ends), Axis("predicted")
+        layers = [guide(ends, ends, "perfect"), *points]
+        return Chart(*axes, layers, "Predicted against observed", note)
 
     def _confusion(self) -> Chart:
         counts = self.found.count_classes(self.predicted)
@@ -94,7 +85,7 @@ class RowCharts:
         layers = [
             Area("right", x[right], y[right], opacity=0.35, legend="right, on the diagonal"),
             Area("wrong", x[~right], y[~right], colour="red", opacity=0.45, legend="wrong"),
-            Labels("counts", across[used], down[used], text=text, align="middle", size=15),
+            Labels("counts", across[used], down[used], text, align="middle", size=15),
         ]
         ticks = _ticks(counts.index)
         crowded = sum(map(len, ticks.values())) > 22
@@ -118,20 +109,11 @@ class RowCharts:
         points, note = self._points(rows.astype(float), errors)
         ends, worst = span(rows), int(np.nanargmax(np.abs(errors)))
         heights = np.column_stack([levels, levels])
-        guide = Line(
-            "guide", [ends] * len(levels), heights, colour="ink", dash="dotted", legend=legend
-        )
-        largest = (
-            f"The largest is {number(errors[worst], 3)}, in row "
-            f"{found.frame.data.index[rows[worst]]}."
-        )
-        return Chart(
-            Axis("position in the table", ends),
-            Axis(label),
-            [guide, *points],
-            "The error of each row",
-            f"{largest * bool(errors[worst])} {note}".strip(),
-        )
+        limits = replace(guide([ends] * len(levels), heights, legend), dash="dotted", width=2)
+        row = found.frame.data.index[rows[worst]]
+        largest = f"The largest is {number(errors[worst], 3)}, in row {row}." * bool(errors[worst])
+        axes = Axis("position in the table", ends), Axis(label)
+        return Chart(*axes, [limits, *points], "The error of each row", f"{largest} {note}".strip())
 
     def track(self) -> Chart | None:
         """Observed and predicted values down the well, if the table has a depth."""
@@ -155,12 +137,9 @@ class RowCharts:
             layers, note = self._curves(depth)
         else:
             at = _drawable(observed, depth)
-            seen = observed[at], depth[at]
+            seen = Points("seen", observed[at], depth[at], colour="ink", marker="diamond", size=30)
             points, note = self._points(predicted, depth)
-            layers = [
-                Points("seen", *seen, colour="ink", marker="diamond", size=30, legend="observed"),
-                *points,
-            ]
+            layers = [replace(seen, legend="observed"), *points]
         top, bottom = span(depth, 0.02)
         down = Axis(axis_label(frame, Variable(column)), (bottom, top))
         return Chart(across, down, layers, "Log track", note)
@@ -173,42 +152,33 @@ class RowCharts:
 
         def curve(values: Floats) -> tuple[Floats, Floats]:
             """It breaks at a missing value."""
-            return np.nan_to_num(values[at], nan=float(np.nanmean(values))), np.where(
-                np.isnan(values[at]), np.nan, depth[at]
-            )
+            down = np.where(np.isnan(values[at]), np.nan, depth[at])
+            return np.nan_to_num(values[at], nan=float(np.nanmean(values))), down
 
         learnt = np.where(found.learning, self.predicted, np.nan)
         layers: list[Layer] = [
             Line("log", *curve(found.observed), colour="ink", width=1, legend="observed"),
-            Line("curve", *curve(learnt), width=1.5, opacity=0.8, legend=self._kinds[0][1]),
+            Line("curve", *curve(learnt), width=1.5, opacity=0.8, legend=self._legend),
             *self._points(np.where(found.learning, np.nan, self.predicted), depth)[0],
         ]
         return layers, thinned_note(len(at), known)
 
     @property
-    def _kinds(self) -> list[tuple[bool, str, Colour]]:
-        learning = "held out" if self.held_out else "as fitted"
-        return [(True, learning, "blue"), (False, "prediction rows", "orange")]
+    def _legend(self) -> str:
+        return "held out" if self.held_out else "as fitted"
 
     def _points(self, x: Floats, y: Floats) -> tuple[list[Points], str]:
         """The learning rows and the prediction rows, and a note on any thinning."""
         found, shown = self.found, _drawable(x, y)
-        few, layers = len(found.rows) < 150, []
-        for own, legend, colour in self._kinds:
-            if len(at := shown[found.learning[shown] == own]):
-                layers.append(
-                    Points(
-                        "learning" if own else "prediction",
-                        x[at],
-                        y[at],
-                        colour=colour,
-                        marker="circle" if own else "square",
-                        size=60 if few else 20,
-                        opacity=0.85 if few else 0.6,
-                        legend=legend,
-                        tips=self._tips(at),
-                    )
-                )
+        look: Style = {"opacity": 0.85} if len(found.rows) < 150 else {"opacity": 0.6, "size": 20}
+        learning, other = shown[found.learning[shown]], shown[~found.learning[shown]]
+        apart: Style = {"colour": "orange", "marker": "square", "legend": "prediction rows"}
+        kinds = [("learning", learning, {"legend": self._legend}), ("prediction", other, apart)]
+        layers = [
+            Points(key, x[at], y[at], tips=self._tips(at), **look | own)
+            for key, at, own in kinds
+            if len(at)
+        ]
         return layers, thinned_note(len(shown), int(np.isfinite(x + y).sum()))
 
     def _tips(self, at: Ints) -> list[str]:
@@ -229,7 +199,7 @@ def _ticks(labels: Iterable[object]) -> dict[float, str]:
     return {at: clip_text(str(label)) for at, label in enumerate(labels)}
 
 
-def _drawable(x: Floats, y: Floats, most: int = MOST_ROWS) -> Ints:
+def _drawable(x: Floats, y: Floats, most: int = MOST_DRAWN) -> Ints:
     known = np.flatnonzero(np.isfinite(x + y))
     return known[thin(x[known], y[known], most=most)]
 
@@ -273,19 +243,12 @@ class BoundsHistogram:
         lines = np.column_stack([at, at]), np.tile([0, top], (len(at), 1))
         middles, handles = (fences[1:] + fences[:-1]) / 2, np.full(len(at), 0.75 * top)
         values, tallies = [f"{b:,.10g}" for b in bounds], [f"{size:,}" for size in sizes]
+        heights = [0.93 * top] * len(sizes)
         layers = [
             Area("bars", *bars, opacity=0.5, outline=1),
             Line("lines", *lines, colour="red"),
-            Labels(
-                "counts",
-                middles,
-                [0.93 * top] * len(sizes),
-                text=tallies,
-                align="middle",
-                size=15,
-                bold=True,
-            ),
-            Labels("values", at, handles, text=values, colour="red", offset=(13, 0)),
+            Labels("counts", middles, heights, tallies, align="middle", size=15, bold=True),
+            Labels("values", at, handles, values, colour="red", offset=(13, 0)),
             Points("bounds", at, handles, colour="red", marker="diamond", size=240, drag="x"),
         ]
         described = (
@@ -293,13 +256,9 @@ class BoundsHistogram:
             for (number, label), size in zip(classes.labels.items(), sizes, strict=True)
         )
         label = axis_label(frame, Variable(frame.response.name))
-        return Chart(
-            Axis(label + ", logarithmic" * self._logarithmic, span(edges, 0.03), self._ticks()),
-            Axis("rows", (0, top)),
-            layers,
-            "Drag the diamonds to move the bounds",
-            " ".join(described),
-        )
+        across = Axis(label + ", logarithmic" * self._logarithmic, span(edges, 0.03), self._ticks())
+        title = "Drag the diamonds to move the bounds"
+        return Chart(across, Axis("rows", (0, top)), layers, title, " ".join(described))
 
     def _ticks(self) -> dict[float, str] | None:
         if not self._logarithmic:

@@ -10,23 +10,12 @@ import pandas as pd
 from regsel_widgets.analyses import model as models
 from regsel_widgets.analyses.model import LeastSquares, Model, Summary
 from regsel_widgets.analyses.procedures import R_RULES
-from regsel_widgets.core.arrays import Floats
+from regsel_widgets.core import Floats
 from regsel_widgets.errors import InputError, Note, counted
-from regsel_widgets.formatting import number
-from regsel_widgets.pages.chart import (
-    MOST_ROWS,
-    Axis,
-    Chart,
-    Labels,
-    Layer,
-    Line,
-    Points,
-    clip_text,
-    span,
-    thin,
-    thinned_note,
-)
+from regsel_widgets.formatting import clip_text, number
+from regsel_widgets.pages.chart import Axis, Chart, Labels, Layer, Line, Points, Style, span
 from regsel_widgets.pages.descriptions import selector_method
+from regsel_widgets.pages.drawing import MOST_ROWS, guide, thin, thinned_note
 from regsel_widgets.pages.page import Page, axis_label
 from regsel_widgets.pages.shrinkage import shrinkage_of
 
@@ -107,7 +96,7 @@ def observed_chart(model: Model) -> Chart:
         model,
         (Axis(f"fitted {label}"), fitted),
         (Axis(f"observed {label}"), design.y),
-        Line("guide", ends, ends, colour="ink", dash="dashed", width=1.5, legend="perfect fit"),
+        guide(ends, ends, "perfect fit"),
         f"The model explains {model.r2:.1%} of the variance in the rows that it was fitted to.",
         left_out=lambda fitted, observed: (fitted, observed),
     )
@@ -120,7 +109,7 @@ def residual_chart(model: Model) -> Chart:
         model,
         (Axis(f"fitted {label}"), fitted),
         (Axis("residual"), residuals),
-        Line("guide", span(fitted), [0, 0], colour="ink", dash="dashed", width=1.5),
+        guide(span(fitted), [0, 0]),
         f"The largest residual is {number(residuals[worst], 3)}, in row "
         f"{model.frame.index[worst]}. A curve suggests a missing term, and a funnel unequal "
         "variance.",
@@ -141,15 +130,7 @@ def quantile_chart(model: LeastSquares) -> Chart:
         model,
         (Axis("normal quantile"), expected),
         (Axis("standardised residual"), residuals),
-        Line(
-            "guide",
-            span(expected),
-            span(expected),
-            colour="ink",
-            dash="dashed",
-            width=1.5,
-            legend="normal errors",
-        ),
+        guide(span(expected), span(expected), "normal errors"),
         f"Residuals beyond ±2: {np.sum(np.abs(residuals) > 2):,} of {n:,}, where normal errors "
         f"would give about {number(share * n, 1)}.",
         int(np.abs(residuals).argmax()),
@@ -171,15 +152,7 @@ def influence_chart(model: LeastSquares) -> Chart:
         model,
         (Axis("leverage", (0, 1.1 * leverage.max())), leverage),
         (Axis("standardised residual", (-reach, reach)), residuals),
-        Line(
-            "guide",
-            [h, h],
-            np.clip([curve, -curve], -9 * reach, 9 * reach),
-            colour="ink",
-            dash="dashed",
-            width=1.5,
-            legend=legend,
-        ),
+        guide([h, h], np.clip([curve, -curve], -9 * reach, 9 * reach), legend),
         f"Row {model.frame.index[worst]} has the largest Cook's distance, "
         f"{number(cook, 2)}: {verdict}.{alone}",
         worst,
@@ -195,15 +168,7 @@ def added_variable_chart(model: LeastSquares, position: int) -> Chart:
         model,
         (Axis(f"{name}, given the other terms"), x),
         (Axis(f"{model.frame.response.label}, given the other terms"), y),
-        Line(
-            "guide",
-            span(x),
-            slope * np.array(span(x)),
-            colour="ink",
-            dash="dashed",
-            width=1.5,
-            legend=f"slope {number(slope)}",
-        ),
+        guide(span(x), slope * np.array(span(x)), f"slope {number(slope)}"),
         f"What {name} adds once the other terms are in. The slope is its coefficient.",
     )
 
@@ -212,7 +177,7 @@ def _scatter(
     model: Model,
     across: tuple[Axis, Floats],
     up: tuple[Axis, Floats],
-    guide: Line,
+    line: Line,
     sentence: str,
     named: int | None = None,
     left_out: Callable[[Floats, Floats], tuple[Floats, Floats]] | None = None,
@@ -222,41 +187,19 @@ def _scatter(
     shown = shown if named is None else np.union1d(shown, [named])
     rows, few = frame.rows[shown], len(shown) < 150
     tips = [f"row {label}\nClick to leave it out" for label in frame.data.index[rows]]
-    points = Points(
-        "rows",
-        x[shown],
-        y[shown],
-        ids=rows,
-        tips=tips,
-        size=60 if few else 24,
-        opacity=0.85 if few else 0.55,
-    )
-    layers: list[Layer] = [guide, points]
-    if left_out:
-        layers += _left_out(model, left_out)
+    size, opacity = (60, 0.85) if few else (24, 0.55)
+    dots = [Points("rows", x[shown], y[shown], ids=rows, tips=tips, size=size, opacity=opacity)]
+    dots += _left_out(model, left_out) if left_out else []
+    layers: list[Layer] = [line, *dots]
     if named is not None:
         right = x[named] > (x.min() + x.max()) / 2
         text = [clip_text(f"row {frame.index[named]}", 20)]
-        layers.append(
-            Labels(
-                "named",
-                x[[named]],
-                y[[named]],
-                text=text,
-                align="end" if right else "start",
-                offset=(-9 if right else 9, 0),
-            )
-        )
-    dots = [layer for layer in layers if isinstance(layer, Points)]
-    x_axis, y_axis = (
-        Axis(
-            axis.label, axis.limits or span(np.concatenate([getattr(d, side) for d in dots]), 0.06)
-        )
-        for axis, side in [(x_axis, "x"), (y_axis, "y")]
-    )
-    return Chart(
-        x_axis, y_axis, layers, note=f"{sentence} {thinned_note(len(shown), model.n_rows)}".strip()
-    )
+        side: Style = {"align": "end", "offset": (-9, 0)} if right else {"offset": (9, 0)}
+        layers.append(Labels("named", x[[named]], y[[named]], text, **side))
+    x_axis = Axis(x_axis.label, x_axis.limits or span(np.concatenate([d.x for d in dots]), 0.06))
+    y_axis = Axis(y_axis.label, y_axis.limits or span(np.concatenate([d.y for d in dots]), 0.06))
+    note = f"{sentence} {thinned_note(len(shown), model.n_rows)}".strip()
+    return Chart(x_axis, y_axis, layers, note=note)
 
 
 def _left_out(
@@ -275,5 +218,5 @@ def _left_out(
         return []  # They may be out since no model can take them, as with an infinite value.
     known = ~np.isnan(x + y)
     tips = [f"row {label}\nClick to bring it back" for label in rows.index[known]]
-    style = {"colour": "red", "marker": "square", "filled": False, "legend": "left out"}
-    return [Points("left out", x[known], y[known], ids=positions[known], tips=tips, **style)]  # type: ignore[arg-type]
+    style: Style = {"colour": "red", "marker": "square", "filled": False, "legend": "left out"}
+    return [Points("left out", x[known], y[known], ids=positions[known], tips=tips, **style)]

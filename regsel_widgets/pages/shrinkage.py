@@ -1,7 +1,7 @@
 """How each estimator departs from least squares: two charts, a table and some words for a fit."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,25 +14,29 @@ from regsel_widgets.analyses.model import (
     Ridge,
     SupportVectors,
 )
-from regsel_widgets.core.arrays import Bools, Floats
+from regsel_widgets.core import Bools, Floats
 from regsel_widgets.core.estimators import ESTIMATORS
 from regsel_widgets.core.estimators.robust import HUBER_TUNING
 from regsel_widgets.core.procedure import Procedure
 from regsel_widgets.errors import InputError, counted, listing
-from regsel_widgets.formatting import number
+from regsel_widgets.formatting import clip_text, number
 from regsel_widgets.pages.chart import (
-    MOST_ROWS,
     Area,
     Axis,
     Chart,
-    Colour,
     Labels,
     Layer,
     Line,
     Points,
-    clip_text,
-    rectangles,
+    Style,
     span,
+)
+from regsel_widgets.pages.drawing import (
+    LINE_COLOURS,
+    MOST_ROWS,
+    names_down,
+    rectangles,
+    showing,
     thin,
     thinned_note,
     whole_ticks,
@@ -40,8 +44,7 @@ from regsel_widgets.pages.chart import (
 from regsel_widgets.pages.page import axis_label
 
 MOST_LINES, MOST_BARS = 60, 14
-_COLOURS: tuple[Colour, ...] = ("blue", "orange", "green", "purple", "sky")
-_NAMED = 2 * len(_COLOURS)
+_NAMED = 2 * len(LINE_COLOURS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,9 +83,7 @@ def shrinkage_of(model: Model) -> Shrinkage | None:
             charts, lead = (weight_chart(model), slopes_chart(model, plain)), _huber_sentence(model)
         case _:
             return None
-    table = {
-        ESTIMATORS[each.procedure.estimator].label: each.coef for each in (model, plain) if each
-    }
+    table = {ESTIMATORS[m.procedure.estimator].label: m.coef for m in (model, plain) if m}
     sentences = lead, sign_changes(model, plain)
     return Shrinkage(model, charts, pd.DataFrame(table), sentences, _stops(model, plain))
 
@@ -121,16 +122,13 @@ def _r_marks(model: Ridge, up: tuple[float, float], listed: bool = False) -> lis
         return [float(np.clip(np.log10(r or 1e-300), ends[0] + 0.02, ends[1] - 0.02))] * 2
 
     marks: list[Layer] = [Line("r", at(model.r), up, colour="red", width=7, opacity=0.35)]
-    rules: list[tuple[str, float, Literal["dashed", "dotted"]]] = [
-        ("HKB", model.hkb, "dashed"),
-        ("GCV", model.gcv, "dotted"),
-    ]
+    rules: list[Any] = [("HKB", model.hkb, "dashed"), ("GCV", model.gcv, "dotted")]
     for place, (name, r, dash) in enumerate(rules):
         if not np.isnan(r):
             legend, top = f"{name} {number(r, 3)}" * listed, up[1:]
             marks += [
                 Line(name, at(r), up, colour="ink", dash=dash, width=1.5, legend=legend),
-                Labels(f"{name} name", at(r)[:1], top, text=[name], offset=(6, 6 + 15 * place)),
+                Labels(f"{name} name", at(r)[:1], top, [name], offset=(6, 6 + 15 * place)),
             ]
     return marks
 
@@ -143,62 +141,44 @@ def trace_chart(model: Ridge) -> Chart:
     layers: list[Layer] = [Line("zero", x[[0, -1]], [0, 0], colour="grey", width=1)]
     if len(rest):
         layers.append(Line("rest", x, paths[rest], colour="grey", width=1, opacity=0.6))
-    layers += [
-        Line(
-            f"path {place}",
-            x,
-            paths[column],
-            colour=_COLOURS[place % len(_COLOURS)],
-            dash="solid" if place < len(_COLOURS) else "dashed",
-            legend=labels[column],
-        )
-        for place, column in enumerate(named)
-    ]
+    for place, column in enumerate(named):
+        again, colour = divmod(place, len(LINE_COLOURS))
+        style: Style = {"colour": LINE_COLOURS[colour], "dash": "dashed" if again else "solid"}
+        layers.append(Line(f"path {place}", x, paths[column], legend=labels[column], **style))
     # Lines are also named at their left ends, wherever no other runs just above.
     gaps = (paths[:, 0] - paths[named, :1]) / (up[1] - up[0])
     spaced = named[((gaps >= 0) & (gaps < 0.055)).sum(axis=1) == 1]
     text = [labels[column] for column in spaced]
     up = up[0], up[1] + 0.08 * (up[1] - up[0])
-    names = Labels(
-        "names", [x[0]] * len(text), paths[spaced, 0], text=text, offset=(4, -9), size=12
-    )
-    return Chart(
-        _r_axis(model),
-        Axis("standardised coefficient", up),
-        [*layers, *_r_marks(model, up), names],
-        title="The ridge trace",
-        note=f"The {_NAMED} largest of {len(paths):,} coefficients are named." * bool(len(rest)),
-    )
+    names = Labels("names", [x[0]] * len(text), paths[spaced, 0], text, offset=(4, -9), size=12)
+    axes = _r_axis(model), Axis("standardised coefficient", up)
+    note = f"The {_NAMED} largest of {len(paths):,} coefficients are named." * bool(len(rest))
+    return Chart(*axes, [*layers, *_r_marks(model, up), names], "The ridge trace", note)
 
 
 def gcv_chart(model: Ridge) -> Chart:
     errors = model.errors_by_r
     x, least = np.log10(errors.index), errors["gcv_rmse"].min()
     # The window holds the dip, which the climb to the right would flatten.
-    top = max(
-        errors["gcv_rmse"].iloc[0], least + 0.8 * (least - errors["rmse"].min()), 1.02 * least
-    )
+    first = errors["gcv_rmse"].iloc[0]
+    top = max(first, least + 0.8 * (least - errors["rmse"].min()), 1.02 * least)
     up = span([errors["rmse"].min(), min(top + 0.3 * (top - least), 4 * least)], 0.12)
     rmse, gcv = np.minimum(errors.to_numpy().T, 30 * up[1])
     layers = [
         Line("rmse", x, rmse, colour="grey", dash="dashed", legend="on the fitted rows"),
         Line("gcv", x, gcv, legend="on new rows, by GCV"),
+        *_r_marks(model, up, True),
     ]
-    return Chart(
-        _r_axis(model),
-        _error_axis(model, up),
-        [*layers, *_r_marks(model, up, True)],
-        title="The error",
-    )
+    return Chart(_r_axis(model), _error_axis(model, up), layers, "The error")
 
 
 def _error_axis(model: Model, limits: tuple[float, float]) -> Axis:
     return Axis(f"RMSE of {axis_label(model.frame)}", limits)
 
 
-def _bars(key: str, heights: Floats, which: Bools | slice = slice(None), **style: object) -> Area:
+def _bars(key: str, heights: Floats, which: Bools | slice = slice(None), **style: Any) -> Area:
     at = np.arange(1, len(heights) + 1)[which]
-    return Area(key, *rectangles(at - 0.38, at + 0.38, 0, heights[which]), **style)  # type: ignore[arg-type]
+    return Area(key, *rectangles(at - 0.38, at + 0.38, 0, heights[which]), **style)
 
 
 def _count_axis(label: str, first: int, last: int) -> Axis:
@@ -208,33 +188,26 @@ def _count_axis(label: str, first: int, last: int) -> Axis:
 def shares_chart(model: GeneralizedRidge) -> Chart:
     rank = int(model.fit.axes.rank)
     plain = 100 * model.fit.axes.ridge_shares()[:rank]
-    return Chart(
-        _count_axis("principal axis, from the longest", 1, rank),
-        Axis("% of least squares' coefficient kept", (0, 105)),
-        [
-            _bars("kept", 100 * model.kept[:rank], opacity=0.7, legend="generalised ridge"),
-            Points("plain", np.arange(rank) + 1, plain, colour="ink", legend="ordinary ridge"),
-        ],
-        title="What each axis keeps",
-    )
+    layers = [
+        _bars("kept", 100 * model.kept[:rank], opacity=0.7, legend="generalised ridge"),
+        Points("plain", np.arange(rank) + 1, plain, colour="ink", legend="ordinary ridge"),
+    ]
+    across = _count_axis("principal axis, from the longest", 1, rank)
+    up = Axis("% of least squares' coefficient kept", (0, 105))
+    return Chart(across, up, layers, "What each axis keeps")
 
 
 def variance_chart(model: Components) -> Chart:
     table = 100 * model.table.iloc[1:]
     shares, used = table["variance"].to_numpy(), table.index <= model.components
-    bars = [("used", used, "blue", 0.85), ("left out", ~used, "grey", 0.45)]
-    layers: list[Layer] = [
-        _bars(name, shares, which, colour=colour, opacity=opacity, legend=name)
-        for name, which, colour, opacity in bars
-        if which.any()
+    layers = [
+        _bars("used", shares, used, opacity=0.85, legend="used"),
+        _bars("left out", shares, ~used, colour="grey", opacity=0.45, legend="left out"),
+        Line("sum", table.index, table["cumulative"], colour="ink", legend="cumulative"),
     ]
-    layers.append(Line("sum", table.index, table["cumulative"], colour="ink", legend="cumulative"))
-    return Chart(
-        _count_axis("principal component", 1, len(table)),
-        Axis("% of the predictors' variance", (0, 105)),
-        layers,
-        title="The components' variance",
-    )
+    across = _count_axis("principal component", 1, len(table))
+    up = Axis("% of the predictors' variance", (0, 105))
+    return Chart(across, up, layers, "The components' variance")
 
 
 def error_chart(model: Components) -> Chart:
@@ -244,18 +217,15 @@ def error_chart(model: Components) -> Chart:
     up = span([table["rmse"].min(), top], 0.08)
     tips = [f"{count} components\nheld-out RMSE {number(e)}" for count, e in enumerate(held_out)]
     rmse, held_out = np.minimum([table["rmse"], held_out], 30 * up[1])
-    ring = {"colour": "red", "filled": False, "size": 300, "legend": "in use"}
-    return Chart(
-        _count_axis("number of components", 0, len(table) - 1),
-        _error_axis(model, up),
-        [
-            Line("rmse", counts, rmse, colour="grey", dash="dashed", legend="on the fitted rows"),
-            Line("cv", counts, held_out, legend="held out"),
-            Points("counts", counts, held_out, ids=counts, tips=tips, size=45),
-            Points("in use", [used], [held_out[used]], **ring),  # type: ignore[arg-type]
-        ],
-        title="The error",
-    )
+    ring: Style = {"colour": "red", "filled": False, "size": 300, "legend": "in use"}
+    layers = [
+        Line("rmse", counts, rmse, colour="grey", dash="dashed", legend="on the fitted rows"),
+        Line("cv", counts, held_out, legend="held out"),
+        Points("counts", counts, held_out, ids=counts, tips=tips, size=45),
+        Points("in use", [used], [held_out[used]], **ring),
+    ]
+    across = _count_axis("number of components", 0, len(table) - 1)
+    return Chart(across, _error_axis(model, up), layers, "The error")
 
 
 def slopes_chart(model: Model, plain: Model | None) -> Chart:
@@ -269,13 +239,11 @@ def slopes_chart(model: Model, plain: Model | None) -> Chart:
             Line("moves", np.column_stack([before, own]), np.column_stack([y, y]), colour="grey"),
             Points("plain", before, y, colour="ink", filled=False, legend="Least squares"),
         ]
-    return Chart(
-        Axis("standardised coefficient", span([0, *own, *before], 0.08)),
-        Axis("", down, {float(at): labels[column] for at, column in enumerate(shown)}),
-        [*layers, Points("own", own, y, legend=name)],
-        title="Beside least squares",
-        note=f"Showing the {MOST_BARS} largest of {len(labels):,}." * (len(labels) > MOST_BARS),
-    )
+    layers.append(Points("own", own, y, legend=name))
+    across = Axis("standardised coefficient", span([0, *own, *before], 0.08))
+    names = names_down((labels[column] for column in shown), most=18)
+    note = showing(("the {} largest of {}", len(shown), len(labels)))
+    return Chart(across, names, layers, "Beside least squares", note)
 
 
 def _rows(model: Model, x: Floats, y: Floats, kinds: dict[str, Bools]) -> tuple[list[Layer], str]:
@@ -287,9 +255,9 @@ def _rows(model: Model, x: Floats, y: Floats, kinds: dict[str, Bools]) -> tuple[
     for (name, kind), (colour, marker, filled) in zip(kinds.items(), styles, strict=False):
         at = np.flatnonzero(kind & (shown | (kind.sum() < 100)))
         tips = [f"row {label}" for label in model.frame.index[at]]
-        style = {"colour": colour, "marker": marker, "filled": filled, "size": size, "opacity": 0.8}
-        legend = f"{name} ({kind.sum():,})" * bool(len(at))
-        layers.append(Points(name, x[at], y[at], tips=tips, legend=legend, **style))  # type: ignore[arg-type]
+        style: Style = {"colour": colour, "marker": marker, "filled": filled, "opacity": 0.8}
+        legend = f"{name} ({kind.sum():,})"
+        layers.append(Points(name, x[at], y[at], tips=tips, legend=legend, size=size, **style))
     return layers, thinned_note(sum(np.size(layer.x) for layer in layers), model.n_rows)
 
 
@@ -300,22 +268,17 @@ def _residuals(model: Model) -> tuple[Floats, str]:
 
 def tube_chart(model: SupportVectors) -> Chart:
     reach, fitted, (residuals, label) = model.epsilon, model.fit.fitted, _residuals(model)
-    kinds = {"inside": -1, "support vector, outside": 1, "on the edge": 0}
-    points, note = _rows(
-        model, fitted, residuals, {k: model.fit.sides == v for k, v in kinds.items()}
-    )
+    sides = model.fit.sides
+    kinds = {"inside": sides < 0, "support vector, outside": sides > 0, "on the edge": sides == 0}
+    points, note = _rows(model, fitted, residuals, kinds)
     across = span(fitted)
     tube = [
         Area("tube", *rectangles(*across, -reach, reach), colour="orange", opacity=0.2),
         Line("edges", across, [[-reach] * 2, [reach] * 2], colour="orange", legend="±ε"),
     ]
-    return Chart(
-        Axis(f"fitted {axis_label(model.frame)}", across),
-        Axis(label, span([residuals.min(), residuals.max(), -reach, reach], 0.08)),
-        [*tube, *points],
-        title="The ε-tube",
-        note=note,
-    )
+    up = Axis(label, span([residuals.min(), residuals.max(), -reach, reach], 0.08))
+    axes = Axis(f"fitted {axis_label(model.frame)}", across), up
+    return Chart(*axes, [*tube, *points], "The ε-tube", note)
 
 
 def weight_chart(model: Huber) -> Chart:
@@ -325,20 +288,14 @@ def weight_chart(model: Huber) -> Chart:
     bend = HUBER_TUNING * model.scale
     across = span([residuals.min(), residuals.max(), -2 * bend, 2 * bend])
     x = np.sort(np.append(np.linspace(*across, 200), [-bend, bend]))
-    return Chart(
-        Axis(label, across),
-        Axis("weight", (0, 1.08)),
-        [Line("curve", x, bend / np.maximum(np.abs(x), bend), colour="ink", width=1), *points],
-        title="Each row's weight",
-        note=note,
-    )
+    curve = Line("curve", x, bend / np.maximum(np.abs(x), bend), colour="ink", width=1)
+    axes = Axis(label, across), Axis("weight", (0, 1.08))
+    return Chart(*axes, [curve, *points], "Each row's weight", note)
 
 
 def _ridge_sentence(model: Ridge, plain: Model | None) -> str:
-    lead = (
-        f"At r = {number(model.r, 3)}, ridge uses {model.df:.1f} of its {model.fit.axes.rank + 1} "
-        "parameters."
-    )
+    used = f"{model.df:.1f} of its {model.fit.axes.rank + 1} parameters"
+    lead = f"At r = {number(model.r, 3)}, ridge uses {used}."
     alpha = model.fit.axes.alpha
     if plain is None or not alpha.any():
         return lead
@@ -401,7 +358,6 @@ def _huber_sentence(model: Huber) -> str:
 def sign_changes(model: Model, plain: Model | None) -> str:
     if plain is None:
         return "Least squares has too few rows to fit these terms at all."
-    scales = model.fit.design.reduction.scales
-    real = np.abs(model.slopes) * scales[model.fit.columns] > 1e-6 * scales[-1]
+    real = np.abs(_standardised(model)) > 1e-6
     flipped = model.coef.index[1:][real & (model.slopes * plain.slopes < 0)]
     return f"Least squares gives the opposite sign to {listing(flipped, 5)}." * bool(len(flipped))

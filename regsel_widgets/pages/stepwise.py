@@ -11,16 +11,17 @@ import pandas as pd
 from regsel_widgets.analyses.notes import stop_words
 from regsel_widgets.analyses.stepwise import Stepwise
 from regsel_widgets.analyses.subsets import Subsets, find_subsets
-from regsel_widgets.core.arrays import Floats
+from regsel_widgets.core import Floats, Watch
 from regsel_widgets.core.criteria import CRITERIA
 from regsel_widgets.core.procedure import SELECTORS
 from regsel_widgets.core.search.greedy import GreedyModel
 from regsel_widgets.core.search.stepwise import ALPHA_ENTER, default_alpha_remove
-from regsel_widgets.core.watch import RUNNING, Watch
+from regsel_widgets.core.watch import RUNNING
 from regsel_widgets.errors import InputError, Note, counted
 from regsel_widgets.formatting import number, subset_name
-from regsel_widgets.pages.chart import Chart, Labels, Line, Points, span, whole_ticks
+from regsel_widgets.pages.chart import Chart, Labels, Line, Points, span
 from regsel_widgets.pages.descriptions import selector_method
+from regsel_widgets.pages.drawing import whole_ticks
 from regsel_widgets.pages.model import observed_chart, residual_chart
 from regsel_widgets.pages.page import Page
 from regsel_widgets.pages.subsets import BY_HAND, SubsetPoint, SubsetsPage
@@ -43,11 +44,10 @@ class StepwisePage(Page[Stepwise]):
         direction, options = str(procedure.selector), procedure.options
         enter = options.get("alpha_enter", ALPHA_ENTER)
         remove = options.get("alpha_remove") or default_alpha_remove(direction, enter)
-        levels = {
-            "forward": f"entering at p ≤ {enter:g}",
-            "backward": f"removing at p > {remove:g}",
-        }
-        rule = levels.get(direction, " and ".join(levels.values()))
+        entering, removing = f"entering at p ≤ {enter:g}", f"removing at p > {remove:g}"
+        rule = {"forward": entering, "backward": removing}.get(
+            direction, f"{entering} and {removing}"
+        )
         if criterion := options.get("criterion"):
             rule = f"by {CRITERIA[criterion].label}"
         terms = subset_name(steps.frame.design.names_in(steps.steps.subset))
@@ -77,15 +77,10 @@ def path_on_cp_plot(
     steps: Stepwise, options: Mapping[str, Any], watch: Watch, earlier: Subsets | None = None
 ) -> "PathCharts | None":
     """Against an `earlier` search with these options, or a brief one. None if Cp is undefined."""
-    own = {
-        name: options[name]
-        for name in ("tolerance", "n_best", "max_size", "sigma2")
-        if name in options
-    }
-    finished = earlier and earlier.search.by_deviance.stop != RUNNING
-    own["time_limit"] = (
-        earlier.search.options.time_limit if earlier and finished else BACKDROP_SECONDS
-    )
+    own = {k: v for k, v in options.items() if k in ("tolerance", "n_best", "max_size", "sigma2")}
+    own["time_limit"] = BACKDROP_SECONDS
+    if earlier and earlier.search.by_deviance.stop != RUNNING:
+        own["time_limit"] = earlier.search.options.time_limit
     own["include"] = steps.outcome.procedure.include
     try:
         return PathCharts(steps, SubsetsPage(find_subsets(steps.frame, own, watch, earlier)))
@@ -114,9 +109,9 @@ class PathCharts:
         """For each step, the Cp of a better subset of its size; NaN if none is known."""
         found = self.subsets.search
         best = dict(zip(found.fits.p[::-1], found.values[::-1], strict=True))
-        rivals = np.array([best.get(point.p, np.inf) for point in self.points])
+        others = np.array([best.get(point.p, np.inf) for point in self.points])
         ours = np.array([point.value for point in self.points])
-        return np.where(rivals < ours - 1e-7 * (1 + np.abs(ours)), rivals, np.nan)
+        return np.where(others < ours - 1e-7 * (1 + np.abs(ours)), others, np.nan)
 
     def plot(self, step: int, zoom: bool = True) -> Chart:
         """The path, with a ring on the model after `step`."""
@@ -134,27 +129,14 @@ class PathCharts:
         for key in ("bic", "by hand", "caption", "frontier"):
             kept.pop(key, None)
         choice, ring = kept.pop("choice"), kept.pop("shown")
+        sizes, numbers = p[missed, None].repeat(2, axis=1), seen.astype(str).tolist()
         layers = [
             Line("path", p, y, colour="orange", width=3, legend="the path"),
-            Line(
-                "missed",
-                p[missed, None].repeat(2, axis=1),
-                gaps,
-                colour="purple",
-                width=4,
-                legend="a miss" * bool(missed.any()),
-            ),
+            Line("missed", sizes, gaps, colour="purple", width=4, legend="a miss"),
             *kept.values(),
             replace(choice, legend="Cp's choice"),
             Points("steps", p, y, colour="orange", size=45, tips=tips, ids=range(len(p))),
-            Labels(
-                "numbers",
-                p[seen],
-                y[seen],
-                text=seen.astype(str).tolist(),
-                align="middle",
-                offset=(-11, 21),
-            ),
+            Labels("numbers", p[seen], y[seen], numbers, align="middle", offset=(-11, 21)),
             replace(ring, y=[y[step]], legend="this step"),
         ]
         across = replace(chart.x, ticks=whole_ticks(*chart.limits("x"), most=11))
@@ -171,11 +153,9 @@ class PathCharts:
         found, last = self.subsets.search, self.points[-1]
         best = "the best subset" if found.complete else "the best subset found"
         if not np.isnan(self._best[-1]):
-            rival = self.subsets.point(found.fits.subsets[np.searchsorted(found.fits.p, last.p)])
-            return (
-                f"It misses {best} of that size: {self._describe(rival)} beats its Cp of "
-                f"{number(last.value, 3)}."
-            )
+            subset = found.fits.subsets[np.searchsorted(found.fits.p, last.p)]
+            better, own = self._describe(self.subsets.point(subset)), number(last.value, 3)
+            return f"It misses {best} of that size: {better} beats its Cp of {own}."
         chosen = self.subsets.point()
         if (chosen.subset == last.subset).all():
             return "The search of all subsets chooses the same by Cp."

@@ -10,23 +10,12 @@ import pandas as pd
 from regsel_widgets.analyses.failures import explained
 from regsel_widgets.analyses.model import Model
 from regsel_widgets.analyses.subsets import Subsets
-from regsel_widgets.core.arrays import Bools, Floats, Ints
+from regsel_widgets.core import Bools, Floats, Ints
 from regsel_widgets.errors import counted
-from regsel_widgets.formatting import digits_for, number, subset_name
-from regsel_widgets.pages.chart import (
-    Area,
-    Axis,
-    Chart,
-    Labels,
-    Layer,
-    Line,
-    Points,
-    clip_text,
-    rectangles,
-    span,
-    whole_ticks,
-)
+from regsel_widgets.formatting import clip_text, digits_for, number, subset_name
+from regsel_widgets.pages.chart import Area, Axis, Chart, Labels, Layer, Line, Points, Style, span
 from regsel_widgets.pages.descriptions import selector_method
+from regsel_widgets.pages.drawing import guide, names_down, rectangles, showing, whole_ticks
 from regsel_widgets.pages.page import Page
 
 BY_HAND = -1  # the id of a point that is not in the table
@@ -63,9 +52,8 @@ class SubsetsPage(Page[Subsets]):
         if (key := subset.tobytes()) not in self._by_hand:
             with explained(self.result.frame):
                 fits = search.score(subset)
-            self._by_hand[key] = SubsetPoint(
-                subset, BY_HAND, int(fits.p[0]), search.values_of(fits)[0]
-            )
+            value = search.values_of(fits)[0]
+            self._by_hand[key] = SubsetPoint(subset, BY_HAND, int(fits.p[0]), value)
         return self._by_hand[key]
 
     @property
@@ -80,24 +68,21 @@ class SubsetsPage(Page[Subsets]):
             why = f"the smallest model with {label} at most p + {search.options.tolerance:g}"
         sentences = [f"Chosen: {self._describe(chosen)}, {why}."]
         if self._bic_differs:
-            sentences.append(
-                f"BIC would choose {subset_name(self.design.names_in(search.bic_subset))}."
-            )
+            other = subset_name(self.design.names_in(search.bic_subset))
+            sentences.append(f"BIC would choose {other}.")
         if self.model and self.model is not self.result.best:
             sentences.insert(0, self.picked_sentence(self.point(self.model.subset)))
         return sentences
 
     def picked_sentence(self, picked: SubsetPoint) -> str:
         """Where a subset that the user picked stands, beside the best of its size."""
-        lead, rivals = (
-            f"Your pick: {self._describe(picked)}",
-            self.search.values[self.search.fits.p == picked.p],
-        )
-        if not len(rivals):
+        lead = f"Your pick: {self._describe(picked)}"
+        others = self.search.values[self.search.fits.p == picked.p]
+        if not len(others):
             return f"{lead}."
-        if np.isclose(picked.value, rivals[0], rtol=1e-10):
+        if np.isclose(picked.value, others[0], rtol=1e-10):
             return f"{lead}, the best {'' if self.search.complete else 'found '}of its size."
-        return f"{lead}. The best listed of that size has {number(rivals[0])}."
+        return f"{lead}. The best listed of that size has {number(others[0])}."
 
     def _describe(self, point: SubsetPoint) -> str:
         name = subset_name(self.design.names_in(point.subset))
@@ -112,9 +97,8 @@ class SubsetsPage(Page[Subsets]):
     @property
     def table(self) -> pd.DataFrame:
         columns = dict.fromkeys(["p", self.search.options.criterion, "adj_r2", "bic", "terms"])
-        return self.result.table.loc[self.search.fits.ranks() == 0, [*columns]].reset_index(
-            drop=True
-        )
+        best = self.result.table[self.search.fits.ranks() == 0]
+        return best[[*columns]].reset_index(drop=True)
 
     @property
     def method(self) -> str:
@@ -171,82 +155,40 @@ class SubsetsPage(Page[Subsets]):
         best = search.fits.ranks()[rows] == 0
         above, below = values > high - edge, values < low + edge
         inside, depth = ~above & ~below, high - low
-        beyond = {"colour": "grey", "legend": "off the scale" * bool((above | below).any())}
+        frontier = np.clip(values[best], low - 30 * depth, high + 30 * depth)
         layers: list[Layer] = [
-            Line(
-                "frontier",
-                p[best],
-                np.clip(values[best], low - 30 * depth, high + 30 * depth),
-                width=1.5,
-                opacity=0.6,
-            ),
-            cloud(
-                "others",
-                inside & ~best,
-                colour="grey",
-                opacity=0.8,
-                legend="runner-up" * bool((inside & ~best).any()),
-            ),
-            cloud(
-                "above",
-                above,
-                marker="triangle-up",
-                **beyond | ({} if above.any() else {"legend": ""}),
-            ),
-            cloud(
-                "below",
-                below,
-                marker="triangle-down",
-                **beyond | ({} if below.any() else {"legend": ""}),
-            ),
+            Line("frontier", p[best], frontier, width=1.5, opacity=0.6),
+            cloud("others", inside & ~best, colour="grey", opacity=0.8, legend="runner-up"),
+            cloud("above", above, marker="triangle-up", colour="grey", legend="off the scale"),
+            cloud("below", below, marker="triangle-down", colour="grey", legend="off the scale"),
             cloud("best", inside & best, legend="best of its size"),
         ]
         if search.criterion.near_p:
             layers[:0] = self._guides(np.array(across))
-        chosen = self.point()
         if self._bic_differs:
-            rival = self.point(search.bic_subset)
             style = {"marker": "square", "filled": False, "colour": "green", "size": 200}
-            layers.append(mark("bic", rival, legend="BIC's choice", **style))
-        layers.append(
-            mark("choice", chosen, colour="red", marker="diamond", size=130, legend="chosen")
-        )
-        if shown.row == BY_HAND:
             layers.append(
-                mark("by hand", shown, colour="purple", marker="cross", size=110, legend="by hand")
+                mark("bic", self.point(search.bic_subset), legend="BIC's choice", **style)
             )
-        layers.append(mark("shown", shown, colour="ink", filled=False, size=480, legend="on show"))
-        layers.append(
-            self._caption(shown, across, np.clip(shown.value, low + edge, high - edge), (low, high))
-        )
-        total = len(search.fits)
-        return Chart(
-            Axis("p (parameters, with intercept)", across, whole_ticks(*across)),
-            Axis(label, (low, high)),
-            layers,
-            note=f"Showing the best {len(rows):,} of {total:,} subsets." * (len(rows) < total),
-        )
+        style = {"colour": "red", "marker": "diamond", "size": 130}
+        layers.append(mark("choice", self.point(), legend="chosen", **style))
+        if shown.row == BY_HAND:
+            style = {"colour": "purple", "marker": "cross", "size": 110}
+            layers.append(mark("by hand", shown, legend="by hand", **style))
+        ring = mark("shown", shown, colour="ink", filled=False, size=480, legend="selected")
+        layers += [ring, self._caption(shown, across, np.ravel(ring.y)[0], (low, high))]
+        sizes = Axis("p (parameters, with intercept)", across, whole_ticks(*across))
+        note = showing(("the best {} of {} subsets", len(rows), len(search.fits)))
+        return Chart(sizes, Axis(label, (low, high)), layers, note=note)
 
     def _guides(self, across: Floats) -> list[Layer]:
         label, options = self.search.criterion.label, self.search.options
-        guides: list[Layer] = [
-            Line("p", across, across, colour="ink", dash="dashed", width=1.5, legend=f"{label} = p")
-        ]
-        if options.rule_in_force == "near_p" and options.tolerance:
-            band = [*across, *(across[::-1] + options.tolerance)]
-            legend = f"up to p + {options.tolerance:g}"
-            guides.insert(
-                0,
-                Area(
-                    "band",
-                    [*across, *across[::-1]],
-                    band,
-                    colour="grey",
-                    opacity=0.18,
-                    legend=legend,
-                ),
-            )
-        return guides
+        line = guide(across, across, f"{label} = p", "p")
+        if options.rule_in_force != "near_p" or not options.tolerance:
+            return [line]
+        x, y = [*across, *across[::-1]], [*across, *(across[::-1] + options.tolerance)]
+        legend = f"up to p + {options.tolerance:g}"
+        return [Area("band", x, y, colour="grey", opacity=0.18, legend=legend), line]
 
     def _caption(
         self, shown: SubsetPoint, across: tuple[float, float], y: float, up: tuple[float, float]
@@ -256,16 +198,10 @@ class SubsetsPage(Page[Subsets]):
         name = subset_name(terms)
         place, height = np.interp(shown.p, across, (0, 1)), np.interp(y, up, (0, 1))
         over = height < 0.08 or (self.search.criterion.larger_is_better and height < 0.92)
-        return Labels(
-            "caption",
-            [shown.p],
-            [y],
-            text=[name if len(name) <= 24 else counted(len(terms), "term")],
-            align="start" if place < 0.15 else "end" if place > 0.85 else "middle",
-            offset=(0, -24 if over else 24),
-            size=14,
-            bold=True,
-        )
+        text = [name if len(name) <= 24 else counted(len(terms), "term")]
+        style: Style = {"align": "start" if place < 0.15 else "end" if place > 0.85 else "middle"}
+        style |= {"offset": (0, -24 if over else 24), "size": 14, "bold": True}
+        return Labels("caption", [shown.p], [y], text, **style)
 
     def _window(self) -> tuple[float, float]:
         """The range in which the choice is made."""
@@ -296,48 +232,28 @@ class SubsetsPage(Page[Subsets]):
         window = slice(start, start + GRID_COLUMNS)
         rows, tips = rows[window], self._tips[window]
         held, p = search.fits.subsets[rows], search.fits.p[rows]
-        contested = np.abs(held.mean(axis=0) - 0.5)
-        terms = np.sort(np.argsort(contested, kind="stable")[:GRID_ROWS])
+        imbalance = np.abs(held.mean(axis=0) - 0.5)
+        terms = np.sort(np.argsort(imbalance, kind="stable")[:GRID_ROWS])
         x, y = np.nonzero(held[:, terms])
         sizes, firsts, counts = np.unique(p, return_index=True, return_counts=True)
         down = (-0.5, len(terms) - 0.5)
-        lit = np.flatnonzero(rows == shown.row)
+        at = np.flatnonzero(rows == shown.row)
+        selected, size = rectangles(at - 0.5, at + 0.5, *down), 110 if len(rows) < 20 else 60
         bands = rectangles(firsts[::2] - 0.5, (firsts + counts)[::2] - 0.5, *down)
         layers = [
             Area("sizes", *bands, colour="grey", opacity=0.12),
-            Area(
-                "shown",
-                *rectangles(lit - 0.5, lit + 0.5, *down),
-                colour="red",
-                opacity=0.2,
-                outline=1.5,
-            ),
-            Points(
-                "held",
-                x,
-                y,
-                marker="square",
-                size=110 if len(rows) < 20 else 60,
-                ids=rows[x],
-                tips=tips[x].tolist(),
-            ),
+            Area("shown", *selected, colour="red", opacity=0.2, outline=1.5),
+            Points("held", x, y, marker="square", size=size, ids=rows[x], tips=tips[x].tolist()),
         ]
-        every = 1 + len(sizes) // 20
-        ticks = dict(
-            zip((firsts + (counts - 1) / 2)[::every], map(str, sizes[::every]), strict=True)
+        every, middles = 1 + len(sizes) // 20, firsts + (counts - 1) / 2
+        ticks = dict(zip(middles[::every], map(str, sizes[::every]), strict=True))
+        across = Axis("p", (-0.5, len(rows) - 0.5), ticks, grid=False)
+        names = names_down((design.names[term] for term in terms), most=18)
+        note = showing(
+            ("{} of {} subsets", len(rows), len(search.fits)),
+            ("the {} terms on which they differ most", len(terms), len(design.names)),
         )
-        names = {float(at): clip_text(str(design.names[term]), 18) for at, term in enumerate(terms)}
-        parts = [
-            f"{len(rows)} of {len(search.fits):,} subsets" * (len(rows) < len(search.fits)),
-            f"the {len(terms)} terms on which they differ most" * (len(terms) < len(design.names)),
-        ]
-        return Chart(
-            Axis("p", (-0.5, len(rows) - 0.5), ticks, grid=False),
-            Axis("", down[::-1], names),
-            layers,
-            title="Which predictors each subset holds",
-            note=f"Showing {', and '.join(filter(None, parts))}." * any(parts),
-        )
+        return Chart(across, names, layers, "Which predictors each subset holds", note)
 
     def lines(self) -> tuple[str, list[tuple[str, int]]]:
         """The table as a heading and lines of fixed width, each with its row."""
@@ -346,15 +262,8 @@ class SubsetsPage(Page[Subsets]):
         fit = search.values_of(search.fits[rows], other)
         line = "{:>3} {:>11} {:>7}  {}".format
         heading = line("p", search.criterion.label, "R²" if other == "r2" else "adj R²", "terms")
-        return heading, [
-            (
-                line(
-                    search.fits.p[row],
-                    number(search.values[row], self._digits),
-                    f"{r2:.4f}",
-                    clip_text(name, 200),
-                ),
-                row,
-            )
-            for (row, name), r2 in zip(self.names.items(), fit, strict=True)
-        ]
+        lines = []
+        for (row, name), r2 in zip(self.names.items(), fit, strict=True):
+            value = number(search.values[row], self._digits)
+            lines.append((line(search.fits.p[row], value, f"{r2:.4f}", clip_text(name, 200)), row))
+        return heading, lines

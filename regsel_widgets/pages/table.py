@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from regsel_widgets.core.arrays import Name
+from regsel_widgets.core import Name
 from regsel_widgets.design.build import is_formula
 from regsel_widgets.design.spec import TableSpec
 from regsel_widgets.errors import counted, listing
@@ -36,6 +36,5 @@ def _rule(name: Name, rule: Any) -> str:
     if isinstance(rule, list) or len(rule) != 2:
         return f"{name} among {listing(sorted(rule, key=str))}"
     low, high = (str(end).removesuffix(".0") for end in rule)
-    return (
-        f"{name}{f' from {low}' * (rule[0] is not None)}{f' up to {high}' * (rule[1] is not None)}"
-    )
+    start, end = f" from {low}" * (rule[0] is not None), f" up to {high}" * (rule[1] is not None)
+    return f"{name}{start}{end}"

@@ -1,6 +1,6 @@
 """Held-out error, stability, the noise check and Desai's table, in words and charts."""
 
-from collections.abc import Iterable
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,10 @@ from regsel_widgets.analyses.validation.comparison import STANDARD_ERRORS, Compa
 from regsel_widgets.analyses.validation.noise import NoiseCheck
 from regsel_widgets.analyses.validation.selectors import MEAN, label_of
 from regsel_widgets.analyses.validation.stability import Stability
-from regsel_widgets.core.arrays import Bools, Floats
+from regsel_widgets.core import Bools, Floats
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.errors import counted, listing
-from regsel_widgets.formatting import number, subset_name
+from regsel_widgets.formatting import clip_text, number, subset_name
 from regsel_widgets.pages.chart import (
     Area,
     Axis,
@@ -24,10 +24,10 @@ from regsel_widgets.pages.chart import (
     Layer,
     Line,
     Points,
-    clip_text,
-    rectangles,
+    Style,
     span,
 )
+from regsel_widgets.pages.drawing import LINE_COLOURS, bars, names_down, rectangles, showing
 from regsel_widgets.pages.page import Page
 
 STEADY = 0.9  # A term that is chosen this often, or left out this often, is settled.
@@ -35,7 +35,6 @@ MOST_MODELS = 8
 _HEADINGS = {"p": "p", "rmse": "RMSE", "mape": "MAPE %", "r2": "R²", "terms": "terms"}
 MOST_TERMS = 30  # on a chart of inclusion
 _NAMED = 10  # lines on the inclusion plot
-_COLOURS: tuple[Colour, ...] = ("blue", "orange", "green", "purple", "sky")
 _SHARES = {share / 100: f"{share}%" for share in range(0, 101, 25)}
 
 
@@ -90,17 +89,9 @@ class ComparisonPage(Page[Comparison]):
 
     @property
     def printed_table(self) -> pd.DataFrame:
-        shown = [
-            "p",
-            "apparent_mape",
-            "mape",
-            "rmse",
-            "apparent_r2",
-            "r2",
-            "clearly_worse",
-            "terms",
-        ]
-        return self.result.table[shown].dropna(axis=1, how="all")
+        hidden = ["terms", "apparent_rmse", "failures"]
+        table = self.result.table.drop(columns=hidden).dropna(axis=1, how="all")
+        return table.assign(terms=self.result.table["terms"])
 
     @property
     def table(self) -> pd.DataFrame:
@@ -129,14 +120,10 @@ class StabilityPage(Page[Stability]):
             f"{counted(len(found.table), 'model')} in all."
         )
         kinds = {
-            "Nearly always in": shares.index[shares >= STEADY],
-            "In or out by the luck of the rows": shares.index[
-                (shares < STEADY) & (shares > 1 - STEADY)
-            ],
+            "Nearly always in": listing(shares.index[shares >= STEADY]),
+            "In or out by chance": listing(shares.index[(shares < STEADY) & (shares > 1 - STEADY)]),
         }
-        second = " ".join(
-            f"{kind}: {listing(terms)}." for kind, terms in kinds.items() if len(terms)
-        )
+        second = " ".join(f"{kind}: {terms}." for kind, terms in kinds.items() if terms)
         return [first, second or "No term is chosen more than rarely."]
 
     @property
@@ -194,7 +181,7 @@ class ApparentMapePage(Page[ApparentMape]):
         return [
             f"Training error: the apparent MAPE (%) over {self.result.samples.shape[2]:,} "
             "bootstrap samples of each size, drawn from the rows that each model was fitted to.",
-            f"{label_of(mape.idxmin())} looks best, at {number(mape.min(), 3)}%. This flatters "
+            f"{label_of(mape.idxmin())} looks best, at {number(mape.min(), 3)}%. This favours "
             "large models, so choose on held-out error.",
         ]
 
@@ -225,19 +212,15 @@ def error_chart(result: Comparison) -> Chart:
     limits = span([*rmse[near], *apparent[near], *table["reach"][near]], 0.06)
     edge = limits[1] + 0.12 * (limits[1] - limits[0]) * (not near.all())
     chosen = (table.index == result.recommended) & near
-    tips = np.array(
-        [
-            f"{label_of(name)}: {subset_name(terms)}\n"
-            f"held out {number(error)}, training {number(training)}"
-            for name, terms, error, training in zip(
-                table.index, table["terms"], rmse, apparent, strict=True
-            )
-        ]
-    )
+    tips = [
+        f"{label_of(row.Index)}: {subset_name(row.terms)}\n"
+        f"held out {number(row.rmse)}, training {number(row.apparent_rmse)}"
+        for row in table.itertuples()
+    ]
+    far = [f"{number(value, 3)} →" for value in rmse[~near]]
 
-    def dots(key: str, x: Floats, rows: Bools, **style: object) -> Points:
-        legend = key * bool(rows.any())
-        return Points(key, x[rows], y[rows], tips=tips[rows].tolist(), legend=legend, **style)  # type: ignore[arg-type]
+    def dots(key: str, x: Floats, rows: Bools, **style: Any) -> Points:
+        return Points(key, x[rows], y[rows], tips=[*compress(tips, rows)], legend=key, **style)
 
     layers = [
         Line("least", [rmse[0]] * 2, [-1, len(y)], colour="ink", dash="dashed", width=1),
@@ -246,19 +229,12 @@ def error_chart(result: Comparison) -> Chart:
         dots("held out", rmse, near & ~worse & ~chosen, size=80),
         dots("clearly worse", rmse, near & worse, colour="red", marker="square"),
         dots("recommended", rmse, chosen, colour="green", marker="diamond", size=150),
-        Labels(
-            "far",
-            np.full((~near).sum(), edge),
-            y[~near],
-            text=[f"{number(value, 3)} →" for value in rmse[~near]],
-            colour="red",
-            align="end",
-        ),
+        Labels("far", np.full(len(far), edge), y[~near], far, colour="red", align="end"),
     ]
     unit = frame.units.get(frame.response.name)
     return Chart(
         Axis(f"RMSE of {frame.response.name}{f' ({unit})' * bool(unit)}", (limits[0], edge)),
-        _names_axis(map(label_of, table.index)),
+        names_down(map(label_of, table.index), most=20),
         layers,
         "Error in training, and on rows held out",
         "A grey bar is two standard errors of the gap to the best. Where it falls short of the "
@@ -267,27 +243,20 @@ def error_chart(result: Comparison) -> Chart:
 
 
 def inclusion_chart(result: Stability) -> Chart:
-    shares, order = result.inclusion.to_numpy(), _most_chosen(result)
+    shares = result.inclusion.to_numpy()
+    order = np.argsort(-shares, kind="stable")[:MOST_TERMS]
     y, inside = np.arange(len(order)), result.model.subset[order]
     ends = shares[order]
 
-    def bars(key: str, rows: Bools, colour: Colour, half: float) -> Area:
-        corners = rectangles(0, ends[rows], y[rows] - half, y[rows] + half)
-        return Area(key, *corners, colour=colour, legend=key * bool(rows.any()))
-
     layers = [
-        bars("chosen on all the rows", inside, "blue", 0.36),
-        bars("not chosen", ~inside, "grey", 0.16),
-        Labels("shares", ends, y, text=[f"{share:.0%}" for share in ends], offset=(5, 0)),
+        bars("chosen", y[inside], ends, 0.36, legend="chosen on all the rows"),
+        bars("not chosen", y[~inside], ends, 0.16, colour="grey", legend="not chosen"),
+        Labels("shares", ends, y, [f"{share:.0%}" for share in ends], offset=(5, 0)),
     ]
-    return Chart(
-        Axis("share of the subsamples", (0, 1.14), _SHARES),
-        _names_axis(str(result.frame.design.names[term]) for term in order),
-        layers,
-        f"How often {result.label} chooses each term",
-        f"Showing the {len(order)} most chosen of {len(shares)} terms."
-        * (len(order) < len(shares)),
-    )
+    across = Axis("share of the subsamples", (0, 1.14), _SHARES)
+    names = names_down(result.inclusion.index[order], most=20)
+    note = showing(("the {} most chosen of {} terms", len(order), len(shares)))
+    return Chart(across, names, layers, f"How often {result.label} chooses each term", note)
 
 
 def penalty_chart(result: Stability) -> Chart:
@@ -302,31 +271,31 @@ def penalty_chart(result: Stability) -> Chart:
     layers: list[Layer] = [
         Line(
             "marks",
-            np.array([[2, 2], [bic, bic]]),
+            [[2.0] * 2, [bic] * 2],
             [[0, 1.04]] * 2,
             colour="grey",
             dash="dotted",
             width=1.5,
         ),
-        Labels("AIC", [2], [1.08], text=["AIC"], align="end" if bic > 2 else "start"),
-        Labels("BIC", [bic], [1.08], text=["BIC"], align="start" if bic > 2 else "end"),
+        Labels("AIC", [2], [1.08], ["AIC"], align="end" if bic > 2 else "start"),
+        Labels("BIC", [bic], [1.08], ["BIC"], align="start" if bic > 2 else "end"),
         Line("rest", np.tile(x, (len(rest), 1)), shares[rest], colour="grey", width=1, opacity=0.6),
     ]
     names = [*(clip_text(str(result.frame.design.names[term]), 12) for term in named), "pure noise"]
     for at, (name, line) in enumerate(zip(names, [*shares[named], noise], strict=True)):
         real = at < len(named)
-        colour, key = (_COLOURS[at % len(_COLOURS)], str(at)) if real else ("ink", "noise")
+        colour, key = (LINE_COLOURS[at % len(LINE_COLOURS)], str(at)) if real else ("ink", "noise")
         across, up = [x[-1], 1.07 * x[-1]], [line[-1], places[at]]
         layers += [
             Line(key, x, line, colour=colour, dash="solid" if real else "dashed", width=3 - real),
             Line(f"{key} leader", across, up, colour=colour, width=1, opacity=0.45),
-            Labels(f"{key} name", across[1:], up[1:], text=[name], colour=colour, offset=(4, 0)),
+            Labels(f"{key} name", across[1:], up[1:], [name], colour=colour, offset=(4, 0)),
         ]
     return Chart(
         Axis("penalty for each parameter", (0, 1.5 * x[-1]), {at: f"{at:g}" for at in x[::10]}),
         Axis("share of the subsamples", (-0.04, 1.13), _SHARES),
         layers,
-        "Which terms outlast a rising penalty",
+        "Which terms stay in as the penalty grows",
         f"At AIC's penalty a column of pure noise gets in {np.interp(2, x, noise):.0%} of the "
         "time. A term whose line keeps near the dashed one, or under it, is no better.",
     )
@@ -336,31 +305,15 @@ def noise_chart(result: NoiseCheck) -> Chart:
     shuffled, r2 = np.clip(result.shuffled, 0, 1), result.r2
     counts, edges = np.histogram(shuffled, 40, (0, 1))
     top, full = 1.15 * counts.max(), counts > 0
-    right = r2 > 0.5
+    side: Style = {"align": "end", "offset": (-7, 0)} if r2 > 0.5 else {"offset": (7, 0)}
+    columns = rectangles(edges[:-1][full], edges[1:][full] - 0.002, 0, counts[full])
     layers = [
-        Area(
-            "shuffled",
-            *rectangles(edges[:-1][full], edges[1:][full] - 0.002, 0, counts[full]),
-            colour="grey",
-            legend="shuffled response",
-        ),
+        Area("shuffled", *columns, colour="grey", legend="shuffled response"),
         Line("real", [r2, r2], [0, top], width=3, legend="real response"),
-        Labels(
-            "value",
-            [r2],
-            [0.95 * top],
-            text=[f"R² {r2:.3f}"],
-            align="end" if right else "start",
-            offset=(-7 if right else 7, 0),
-            bold=True,
-        ),
+        Labels("value", [r2], [0.95 * top], [f"R² {r2:.3f}"], bold=True, **side),
     ]
-    return Chart(
-        Axis("training R² of the chosen model", (-0.01, 1.01)),
-        Axis("shuffles", (0, top)),
-        layers,
-        f"What {result.label} finds when there is nothing to find",
-    )
+    axes = Axis("training R² of the chosen model", (-0.01, 1.01)), Axis("shuffles", (0, top))
+    return Chart(*axes, layers, f"What {result.label} finds in a shuffled response")
 
 
 def apparent_chart(result: ApparentMape) -> Chart:
@@ -383,22 +336,12 @@ def apparent_chart(result: ApparentMape) -> Chart:
     ]
     return Chart(
         Axis("apparent MAPE (%)"),
-        _names_axis(map(label_of, mean.index[order])),
+        names_down(map(label_of, mean.index[order]), most=20),
         layers,
         "Training error on bootstrap samples",
         "Bars span the middle 90% of the samples. A larger sample narrows the bar, and leaves the "
         "mean where it is." + f" Off the scale: {far}." * bool(far),
     )
-
-
-def _names_axis(names: Iterable[str]) -> Axis:
-    """One row for each name, the first at the top."""
-    ticks = {float(at): clip_text(name, 20) for at, name in enumerate(names)}
-    return Axis("", (len(ticks) - 0.4, -0.6), ticks)
-
-
-def _most_chosen(result: Stability) -> np.ndarray:
-    return np.argsort(-result.inclusion.to_numpy(), kind="stable")[:MOST_TERMS]
 
 
 def _spread_out(values: Floats, ties: Floats, gap: float) -> Floats:

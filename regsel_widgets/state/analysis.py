@@ -8,10 +8,9 @@ from regsel_widgets.analyses.failures import explained, within_memory
 from regsel_widgets.analyses.model import Model
 from regsel_widgets.analyses.running import with_threads
 from regsel_widgets.analyses.subsets import Subsets, find_subsets
-from regsel_widgets.core.arrays import Bools, Name
+from regsel_widgets.core import Bools, Name, Watch
 from regsel_widgets.core.subsets import Space
-from regsel_widgets.core.watch import Watch
-from regsel_widgets.design.spec import Names
+from regsel_widgets.design.spec import Names, without_none
 from regsel_widgets.state.columns import Columns
 from regsel_widgets.state.jobs import LOCK, Computation
 from regsel_widgets.state.store import Store
@@ -85,9 +84,7 @@ class Analysis(t.HasTraits):
 
     def _request(self) -> tuple[Any, ...]:
         settings = self.store.settings
-        options = settings.search.in_force() | (
-            {"include": [*settings.include]} if settings.include else {}
-        )
+        options = settings.search.in_force() | without_none(include=settings.include or None)
         return self.store.table, options, settings.search.n_jobs
 
     @within_memory()

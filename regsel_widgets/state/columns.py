@@ -4,7 +4,7 @@ from typing import Literal
 
 import pandas as pd
 
-from regsel_widgets.core.arrays import Name
+from regsel_widgets.core import Name
 from regsel_widgets.design.build import is_formula, usual_groups
 from regsel_widgets.design.columns import why_unusable
 from regsel_widgets.design.spec import Names, TableSpec, names

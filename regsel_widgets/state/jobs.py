@@ -8,7 +8,8 @@ from typing import Any
 
 from traitlets import Bool, HasTraits, Instance, Int
 
-from regsel_widgets.core.watch import Progress, Watch
+from regsel_widgets.core import Watch
+from regsel_widgets.core.watch import Progress
 
 # Held by whichever thread changes state or draws: cells, callbacks and workers all may.
 LOCK = threading.RLock()
@@ -110,9 +111,8 @@ class Job(HasTraits):
                 if update.so_far and watch.elapsed >= run.next_partial:
                     began = watch.elapsed
                     self._deliver(update.so_far(), None)
-                    run.next_partial = watch.elapsed + max(
-                        PARTIAL_EVERY, 10 * (watch.elapsed - began)
-                    )
+                    took = watch.elapsed - began
+                    run.next_partial = watch.elapsed + max(PARTIAL_EVERY, 10 * took)
         finally:
             LOCK.release()
 

@@ -8,14 +8,14 @@ from regsel_widgets.analyses.procedures import check_values, step_criteria
 from regsel_widgets.analyses.running import check_jobs, take_table_keywords
 from regsel_widgets.analyses.stepwise import DIRECTIONS
 from regsel_widgets.checks import check_choice, check_count, check_keywords
-from regsel_widgets.core.arrays import FrozenDict, Name
+from regsel_widgets.core import FrozenDict, Name
 from regsel_widgets.core.criteria import CRITERIA
 from regsel_widgets.core.procedure import all_selectors
 from regsel_widgets.core.search.best import SearchOptions
 from regsel_widgets.core.search.pruning import THRESHOLD
 from regsel_widgets.core.search.stepwise import ALPHA_ENTER
 from regsel_widgets.design.build import Table
-from regsel_widgets.design.spec import TABLE_KEYWORDS, Names, TableSpec, names
+from regsel_widgets.design.spec import TABLE_KEYWORDS, Names, TableSpec, names, without_none
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class CollinearitySettings(Section):
 
 @dataclass(frozen=True)
 class StepwiseSettings(Section):
-    """`step` is the one on show; None is the end."""
+    """`step` is the current one; None is the end."""
 
     choices: ClassVar = {"direction": DIRECTIONS}
 
@@ -170,7 +170,7 @@ class ValidationSettings(Section):
 
 @dataclass(frozen=True)
 class MethodsSettings(Section):
-    """The keywords of `compare_methods`, then the `method` on show and whether it is `held_out`."""
+    """The keywords of `compare_methods`, then the `method` shown, and whether `held_out`."""
 
     task: str | None = None
     bounds: Any = None
@@ -190,11 +190,8 @@ class MethodsSettings(Section):
     def after(self, old: Table, new: Table) -> Self:
         if old.data is not new.data:
             return replace(self, task=None, bounds=None, holdout=None)
-        return (
-            self
-            if old.spec.response == new.spec.response
-            else replace(self, task=None, bounds=None)
-        )
+        same = old.spec.response == new.spec.response
+        return self if same else replace(self, task=None, bounds=None)
 
 
 @dataclass(frozen=True)
@@ -250,16 +247,16 @@ class Settings:
 
     def keywords(self) -> dict[str, Any]:
         """As plain data, without the defaults."""
-        given = {
-            "response": self.table.response,
-            "predictors": None if self.table.predictors is None else list(self.table.predictors),
-            "include": list(self.include) or None,
-            "picked": None if self.picked is None else list(self.picked),
-            "tab": None if self.tab == "subsets" else self.tab,
+        own = without_none(
+            predictors=self.table.predictors,
+            include=self.include or None,
+            picked=self.picked,
+            tab=None if self.tab == "subsets" else self.tab,
             **{name: self.tabs[name].keywords() or None for name in TABS},
-        }
-        own = {name: value for name, value in given.items() if value is not None}
-        return own | self.table.keywords() | self.search.keywords()
+        )
+        return (
+            {"response": self.table.response} | own | self.table.keywords() | self.search.keywords()
+        )
 
     def after(self, old: Table, new: Table) -> Self:
         tabs = FrozenDict({key: section.after(old, new) for key, section in self.tabs.items()})

@@ -9,7 +9,7 @@ import pandas as pd
 import traitlets as t
 
 from regsel_widgets.checks import check_keywords
-from regsel_widgets.core.arrays import FrozenDict, Name
+from regsel_widgets.core import FrozenDict, Name
 from regsel_widgets.data.samples import SAMPLES, load_sample
 from regsel_widgets.design.build import Table, is_formula
 from regsel_widgets.design.columns import kind_of, why_unusable
@@ -59,10 +59,8 @@ class Store(t.HasTraits):
         with LOCK:
             include = names(changes.pop("include", self.settings.include))
             if data is not None:
-                response, plain = (
-                    changes.get("response", self.table.spec.response),
-                    plain_table(data),
-                )
+                response = changes.get("response", self.table.spec.response)
+                plain = plain_table(data)
                 if response not in plain.columns and not is_formula(plain, response):
                     return self.load(data)
                 changes = {"drop_rows": ()} | changes

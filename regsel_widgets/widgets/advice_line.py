@@ -6,11 +6,11 @@ from collections.abc import Callable
 import ipywidgets as w
 
 from regsel_widgets.analyses.advice.advice import Advice, advise
-from regsel_widgets.core.watch import Watch
+from regsel_widgets.core import Watch
 from regsel_widgets.design.build import Table
 from regsel_widgets.errors import InputError
+from regsel_widgets.formatting import clip_text
 from regsel_widgets.pages.advice import advice_sentence, evidence_lines, next_step
-from regsel_widgets.pages.chart import clip_text
 from regsel_widgets.state.analysis import Analysis
 from regsel_widgets.state.jobs import LOCK
 from regsel_widgets.widgets.controls import toggle
@@ -30,6 +30,8 @@ class AdviceLine(Panel):
         self._timer = threading.Timer(HEAD_START, self.wake)
         self._timer.name, self._timer.daemon = "regsel", True
         self._timer.start()
+        self.on_close(self._timer.cancel)
+        self.on_close(dispose, self.job_bar)  # It is never shown.
 
     def wake(self) -> None:
         with LOCK:
@@ -63,14 +65,14 @@ class AdviceLine(Panel):
         return advise.on(request, watch)
 
     def draw(self, result: Advice) -> None:
-        self._step = next_step(result, self.analysis.store.settings.search.criterion)
+        self._step = next_step(result, self.store.settings.search.criterion)
         self.line.show(advice_sentence(result, self._step))
         self.evidence.show(*evidence_lines(result))
         self.apply.description = clip_text(self._step.label, 32)
         show_if(self._step.action, self.apply)
 
     def _apply(self) -> None:
-        advice, store, action = self.work.value, self.analysis.store, self._step.action
+        advice, store, action = self.work.value, self.store, self._step.action
         if advice is None:  # The table has changed since the button was drawn.
             return
         if action == "leave_out":
@@ -81,9 +83,3 @@ class AdviceLine(Panel):
             store.edit_search(criterion=advice.selector)
         elif action == "stepwise":
             self._show_panel("Stepwise")
-
-    def close(self) -> None:
-        self._timer.cancel()
-        with LOCK:
-            super().close()
-            dispose(self.job_bar)  # It is never shown.

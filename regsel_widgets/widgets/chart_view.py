@@ -9,7 +9,7 @@ import ipywidgets as w
 import numpy as np
 
 from regsel_widgets.pages.chart import Area, Axis, Chart, Labels, Layer, Line, Points
-from regsel_widgets.widgets.parts import Text, dispose, on_show, show_if
+from regsel_widgets.widgets.parts import Text, dispose, show_if, visible_parts
 from regsel_widgets.widgets.theme import css_colour
 
 _CHARACTER = 7.5  # pixels, in a tick label
@@ -135,8 +135,10 @@ class ChartView(w.VBox):
             self._draw(self.chart.layer(key))
 
 
-def charts_on_show(widget: w.Widget) -> list[Chart]:
-    return [part.chart for part in on_show(widget) if isinstance(part, ChartView) and part.chart]
+def visible_charts(widget: w.Widget) -> list[Chart]:
+    return [
+        part.chart for part in visible_parts(widget) if isinstance(part, ChartView) and part.chart
+    ]
 
 
 def _is_plain(points: Points) -> bool:
@@ -194,11 +196,8 @@ def _mark_traits(layer: Layer) -> dict[str, Any]:
             style = {"line_style": layer.dash, "stroke_width": layer.width}
             return traits | style | {"opacities": [layer.opacity] * count}
         fill = {"fill": "inside", "fill_colors": colours * count, "close_path": True}
-        return (
-            traits
-            | fill
-            | {"fill_opacities": [layer.opacity] * count, "stroke_width": layer.outline}
-        )
+        fill |= {"fill_opacities": [layer.opacity] * count, "stroke_width": layer.outline}
+        return traits | fill
     traits = {"x": x, "y": y, "colors": colours, "opacities": np.array([layer.opacity])}
     if isinstance(layer, Labels):
         return traits | {
@@ -232,9 +231,8 @@ def _margin(axis: Axis, ticks: list[float], side: str) -> int:
         return 8
     numbers = ["12345", *(f"{tick:,.10g}" for tick in ticks)]  # Short ones all get the same room.
     widest = max(map(len, numbers if axis.ticks is None else axis.ticks.values()), default=0)
-    across = (
-        widest * _CHARACTER * (1 if side == "y" else 0.75) if side == "y" or axis.rotate else 12
-    )
+    across = widest * _CHARACTER * (1 if side == "y" else 0.75)
+    across = across if side == "y" or axis.rotate else 12
     return round(across) + (18 if not axis.label else 40 if side == "y" else 35)
 
 
@@ -270,7 +268,9 @@ def _axis_traits(axis: Axis, ticks: list[float], side: str, margin: int) -> dict
 
 
 def _heading(chart: Chart) -> str:
-    entries = {layer.legend: _swatch(layer) for layer in chart.layers if layer.legend}
+    entries = {
+        each.legend: _swatch(each) for each in chart.layers if each.legend and np.size(each.y)
+    }
     title = f'<div class="rw-heading">{escape(chart.title)}</div>' if chart.title else ""
     return title + " ".join(
         f'<span class="rw-legend">{swatch} {escape(name)}</span>'

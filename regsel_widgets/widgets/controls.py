@@ -21,9 +21,8 @@ def menu(label: str = "", options: Iterable[tuple[str, Any]] = (), width: int = 
 
 def field(label: str, placeholder: str = "", width: int = 70) -> w.Text:
     """A text box that reports on Enter or on leaving it."""
-    return w.Text(
-        description=label, placeholder=placeholder, continuous_update=False, **sized(label, width)
-    )
+    size = sized(label, width)
+    return w.Text(description=label, placeholder=placeholder, continuous_update=False, **size)
 
 
 def typed_number(label: object, text: str) -> float | None:
@@ -47,6 +46,10 @@ def as_label(name: object) -> str:
     return str(name).replace("$", r"\$")
 
 
+def checkbox(label: str) -> w.Checkbox:
+    return w.Checkbox(description=label, indent=False, layout={"width": "auto"})
+
+
 def sized(label: str, width: int) -> dict[str, Any]:
     """Room for the whole label, and `width` pixels for the control."""
     return {
@@ -60,9 +63,8 @@ def toggle(label: str, icon: str = "") -> w.ToggleButton:
 
 
 def switch(labels: Sequence[Any], **options: Any) -> w.ToggleButtons:
-    return w.ToggleButtons(
-        options=labels, style={"button_width": "auto"}, _dom_classes=["rw-switch"], **options
-    )
+    style = {"button_width": "auto"}
+    return w.ToggleButtons(options=labels, style=style, _dom_classes=["rw-switch"], **options)
 
 
 def offer(control: w.Widget, options: Iterable[tuple[str, Any]], value: Any) -> None:
@@ -77,10 +79,9 @@ def offer(control: w.Widget, options: Iterable[tuple[str, Any]], value: Any) -> 
 
 def show_value(control: w.Widget, value: Any, trait: str = "value") -> None:
     """Set a control. A menu gains an entry for a value that came from code."""
-    if isinstance(control, w.Dropdown) and value not in dict(control.options).values():
-        offer(control, [*control.options, (str(value), value)], value)
-    elif isinstance(control, w.Dropdown):
-        offer(control, control.options, value)  # None may be a value, and not "no choice".
+    if isinstance(control, w.Dropdown):  # None may be a value, and not "no choice".
+        known = value in dict(control.options).values()
+        offer(control, [*control.options, *[(str(value), value)] * (not known)], value)
     else:
         setattr(control, trait, value)
 

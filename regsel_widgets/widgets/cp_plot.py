@@ -1,11 +1,11 @@
 """The live plot of a criterion against p."""
 
-import ipywidgets as w
 import traitlets as t
 
 from regsel_widgets.analyses.subsets import Subsets
 from regsel_widgets.pages.subsets import BY_HAND, SubsetPoint, SubsetsPage
 from regsel_widgets.widgets.chart_view import ChartView
+from regsel_widgets.widgets.controls import checkbox
 from regsel_widgets.widgets.parts import Text, row, show_if
 from regsel_widgets.widgets.view import View
 
@@ -13,7 +13,7 @@ from regsel_widgets.widgets.view import View
 class CpPlot(View):
     """Plots a `best_subsets` result.
 
-    `selected` holds the terms on show, which a click changes; None follows the rule's choice.
+    `selected` holds the selected terms, which a click changes; None follows the rule's choice.
     """
 
     result = t.Instance(Subsets, allow_none=True)
@@ -26,9 +26,7 @@ class CpPlot(View):
         self.point: SubsetPoint | None = None
         self.chart = ChartView(height, on_click=lambda _, row: self.select_row(row))
         self._empty = Text("Set result to what best_subsets returns.", style="quiet")
-        zoom = w.Checkbox(
-            description="Zoom in on the choice", indent=False, layout={"width": "auto"}
-        )
+        zoom = checkbox("Zoom in on the choice")
         t.link((self, "zoom"), (zoom, "value"))
         self._tools = row(zoom, Text("Hover to name a subset; click to pick it.", style="quiet"))
         self.arrange(self._empty, self.chart, self._tools)

@@ -22,8 +22,7 @@ from regsel_widgets.widgets.controls import (
     toggle,
     typed_number,
 )
-from regsel_widgets.widgets.parts import Text, row, show_if
-from regsel_widgets.widgets.texts import Folded
+from regsel_widgets.widgets.parts import Folded, Text, row, show_if
 
 _DEPTHS = (1, 2, 3, 5, 10, 20)
 _TRAITS = [name for name in SearchSettings.names() if name != "n_jobs"]
@@ -76,9 +75,7 @@ class CriterionChooser(Form):
             store = Store(pd.DataFrame(), Settings.of(criterion=criterion, **settings))
         super().__init__()
         self.store = store
-        self._link = TraitLink(
-            self, _TRAITS, lambda name: getattr(store.settings.search, name), store.edit_search
-        )
+        self._link = TraitLink(self, _TRAITS, self._setting, store.edit_search)
         self.controls = {
             "criterion": menu("Criterion", [(c.label, name) for name, c in CRITERIA.items()], 115),
             "rule": menu("Rule", width=155),
@@ -89,7 +86,7 @@ class CriterionChooser(Form):
             "time_limit": field("Time limit (s)", "none", 50),
         }
         for name in ("criterion", "rule", "n_best"):
-            self.on_edit(self.controls[name], lambda value, name=name: setattr(self, name, value))  # type: ignore[misc]
+            self.on_edit(self.controls[name], partial(setattr, self, name))
         for name in ("tolerance", "max_size", "sigma2", "time_limit"):
             self.on_edit(self.controls[name], partial(self._type, name))
         self.help = Folded("Formula")
@@ -105,6 +102,9 @@ class CriterionChooser(Form):
         store.observe(self._mirror, "revision")
         self._mirror()
 
+    def _setting(self, name: str) -> Any:
+        return getattr(self.store.settings.search, name)
+
     def _type(self, name: str, text: str) -> None:
         value = typed_number(self.controls[name].description, text)
         if value is None and name == "tolerance":  # It has no "none".
@@ -116,15 +116,12 @@ class CriterionChooser(Form):
         self._link.refresh()
         settings, controls = SearchOptions(**self.store.settings.search.in_force()), self.controls
         criterion = CRITERIA[settings.criterion]
-        depths = sorted({*_DEPTHS, settings.n_best or 1})
+        depths = [(str(n), n) for n in sorted({*_DEPTHS, settings.n_best or 1})]
+        rules = [(RULES[rule], rule) for rule in criterion.rules]
         with self.mirroring():
             controls["criterion"].value = settings.criterion
-            offer(
-                controls["rule"], [(RULES[r], r) for r in criterion.rules], settings.rule_in_force
-            )
-            offer(
-                controls["n_best"], [*((str(n), n) for n in depths), ("all", None)], settings.n_best
-            )
+            offer(controls["rule"], rules, settings.rule_in_force)
+            offer(controls["n_best"], [*depths, ("all", None)], settings.n_best)
             for name in ("tolerance", "max_size", "sigma2", "time_limit"):
                 value = getattr(settings, name)
                 controls[name].value = "" if value is None else f"{value:.10g}"

@@ -1,9 +1,8 @@
 """Chooses the table, the response, the predictors and the rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from importlib import import_module
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
 import ipywidgets as w
 import pandas as pd
@@ -11,10 +10,10 @@ import traitlets as t
 from IPython import get_ipython
 
 from regsel_widgets.checks import check_keywords
-from regsel_widgets.core.arrays import Name
+from regsel_widgets.core import Name
 from regsel_widgets.data.samples import SAMPLES, load_sample
 from regsel_widgets.design.build import Table
-from regsel_widgets.design.spec import Names, TableSpec
+from regsel_widgets.design.spec import Names
 from regsel_widgets.errors import InputError, listing
 from regsel_widgets.pages.table import table_sentence
 from regsel_widgets.state.columns import Columns
@@ -27,28 +26,19 @@ from regsel_widgets.widgets.table.predictors import TRANSFORM_OPTIONS
 
 # Each section's icon, module and class. One is built when it is first opened.
 _SECTIONS = {
-    "File": ("folder-open", "files", "FileSection"),
-    "Preview": ("table", "preview", "PreviewSection"),
-    "Predictors": ("list", "predictors", "PredictorSection"),
-    "Rows": ("filter", "rows", "RowSection"),
+    "File": ("folder-open", "files:FileSection"),
+    "Preview": ("table", "preview:PreviewSection"),
+    "Predictors": ("list", "predictors:PredictorSection"),
+    "Rows": ("filter", "rows:RowSection"),
 }
 _CURRENT = ("current", "")
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     """The table as it is set up, and the terms that are forced in."""
 
     table: Table
     include: tuple[Name, ...]
-
-    @property
-    def data(self) -> pd.DataFrame:
-        return self.table.data
-
-    @property
-    def spec(self) -> TableSpec:
-        return self.table.spec
 
 
 class DataSelector(Form):
@@ -74,17 +64,14 @@ class DataSelector(Form):
         self.source, self.response_menu = menu("Data", width=175), menu("Response", width=125)
         self.transform = menu(options=TRANSFORM_OPTIONS, width=75)
         self.transform.tooltip = "Transform the response"
-        self.toggles = {name: toggle(name, icon) for name, (icon, _, _) in _SECTIONS.items()}
+        self.toggles = {name: toggle(name, icon) for name, (icon, _) in _SECTIONS.items()}
         self.sections: dict[str, Any] = {}
         self._drawer = w.VBox(_dom_classes=["rw-drawer", "rw-hidden"])
         self.summary, self.left_out = Text(style="quiet"), Text()
         self.restore = button("Bring them back", icon="undo")
         self._left_out_row = row(self.left_out, self.restore)
-        bar = row(
-            self.source,
-            w.HBox([self.response_menu, self.transform]),
-            w.HBox(list(self.toggles.values())),
-        )
+        response = w.HBox([self.response_menu, self.transform])
+        bar = row(self.source, response, w.HBox(list(self.toggles.values())))
         self.summary.layout.flex = "1 1 0"
         self.footer = w.HBox([self.summary], layout={"align_items": "center"})
         self.arrange(bar, self.message, self._drawer, self.footer, self._left_out_row)
@@ -98,9 +85,9 @@ class DataSelector(Form):
         self._variable = ""  # The notebook's name for the table.
         store.observe(self._mirror, "revision")
         self._mirror()
-        self._shell = get_ipython()
-        if self._shell:
-            self._shell.events.register("post_run_cell", self._list_sources)
+        if shell := get_ipython():
+            shell.events.register("post_run_cell", self._list_sources)
+            self.on_close(shell.events.unregister, "post_run_cell", self._list_sources)
 
     def edit(self, **changes: Any) -> None:
         """Change several traits as one step."""
@@ -119,10 +106,8 @@ class DataSelector(Form):
     def open_section(self, name: str | None) -> Any:
         """Show "File", "Preview", "Predictors" or "Rows", and give that section. None shuts it."""
         if name and name not in self.sections:
-            _, module, kind = _SECTIONS[name]
-            self.sections[name] = getattr(import_module(f"{__package__}.table.{module}"), kind)(
-                self.columns
-            )
+            kind = resolve_name(f"{__package__}.table.{_SECTIONS[name][1]}")
+            self.sections[name] = kind(self.columns)
             self._drawer.children = list(self.sections.values())
         with self.mirroring():
             for other, opener in self.toggles.items():
@@ -176,8 +161,9 @@ class DataSelector(Form):
         if choice == self.choice:
             return
         self._link.refresh()
-        columns, dropped = choice.data.columns, choice.spec.drop_rows
-        if self.choice is None or self.choice.data is not choice.data:
+        data, spec = choice.table.data, choice.table.spec
+        columns, dropped = data.columns, spec.drop_rows
+        if self.choice is None or self.choice.table.data is not data:
             self._variable = ""
             self._list_sources()
         with self.mirroring():
@@ -185,24 +171,13 @@ class DataSelector(Form):
             offer(self.response_menu, named([*extra, *columns]), self.response)
             offer(self.transform, TRANSFORM_OPTIONS, self.columns.treatment(self.response))
         self.transform.disabled = bool(extra)
-        self.summary.show(
-            table_sentence(self.columns.data, choice.spec, self.columns.chosen(), choice.include)
-        )
-        labels = [
-            self.columns.data.index[at] for at in dropped[:50] if 0 <= at < len(self.columns.data)
-        ]
-        self.left_out.show(
-            f"Left out by hand: row{'s' * (len(dropped) > 1)} {listing([*labels, *dropped[50:]])}."
-        )
+        self.summary.show(table_sentence(data, spec, self.columns.chosen(), choice.include))
+        labels = [data.index[at] for at in dropped[:50] if 0 <= at < len(data)]
+        rows = f"row{'s' * (len(dropped) > 1)} {listing([*labels, *dropped[50:]])}"
+        self.left_out.show(f"Left out by hand: {rows}.")
         show_if(dropped, self._left_out_row)
         self._refresh_section()
         self.choice = choice
-
-    def close(self) -> None:
-        if self._shell:
-            self._shell.events.unregister("post_run_cell", self._list_sources)
-            self._shell = None
-        super().close()
 
     def __repr__(self) -> str:
         return f"DataSelector(response={self.response!r})"
@@ -210,8 +185,4 @@ class DataSelector(Form):
 
 def _notebook_frames() -> dict[str, pd.DataFrame]:
     variables = dict(shell.user_ns) if (shell := get_ipython()) else {}
-    return {
-        name: value
-        for name, value in variables.items()
-        if isinstance(value, pd.DataFrame) and not name.startswith("_")
-    }
+    return {k: v for k, v in variables.items() if isinstance(v, pd.DataFrame) and k[:1] != "_"}

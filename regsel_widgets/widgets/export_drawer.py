@@ -5,12 +5,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from regsel_widgets.core.watch import Watch
+from regsel_widgets.core import Watch
 from regsel_widgets.export.code import code
 from regsel_widgets.export.files import to_csv
-from regsel_widgets.pages.chart import Chart, clip_text
+from regsel_widgets.formatting import clip_text
+from regsel_widgets.pages.chart import Chart
 from regsel_widgets.state.jobs import Job
-from regsel_widgets.widgets.chart_view import charts_on_show
+from regsel_widgets.widgets.chart_view import visible_charts
 from regsel_widgets.widgets.controls import Form, JobBar, menu, offer
 from regsel_widgets.widgets.panels.panel import Panel
 from regsel_widgets.widgets.parts import row
@@ -28,6 +29,7 @@ class ExportDrawer(Form):
         self.choice, self.link, self.job = menu("Save", width=340), Download(), Job(self._deliver)
         self._files: dict[str, tuple[str, Maker]] = {}
         self.on_edit(self.choice, self._make)
+        self.on_close(self.job.abandon)
         self.arrange(row(self.choice, self.link, JobBar(self.job)))
 
     def show(self, panel: Panel) -> None:
@@ -41,12 +43,10 @@ class ExportDrawer(Form):
             self._files["Script (Python)"] = "analysis.py", partial(_script, panel.subject)
             for name, table in panel.tables().items():
                 self._files[f"Table: {name} (CSV)"] = _file(name, "csv"), partial(_table, table)
-            for chart in charts_on_show(panel):
+            for chart in visible_charts(panel):
                 name = chart.title or " against ".join(filter(None, [chart.y.label, chart.x.label]))
-                self._files[f"Chart: {clip_text(name, 70)} (PNG)"] = (
-                    _file(name, "png"),
-                    partial(_chart, chart),
-                )
+                label = f"Chart: {clip_text(name, 70)} (PNG)"
+                self._files[label] = _file(name, "png"), partial(_chart, chart)
         prompt = "choose a file…" if self._files else "nothing yet"
         with self.mirroring():
             offer(self.choice, [(prompt, None), *((label, label) for label in self._files)], None)
@@ -64,10 +64,6 @@ class ExportDrawer(Form):
         elif isinstance(made, tuple):
             with self.guard():
                 self.link.offer(*made)
-
-    def close(self) -> None:
-        self.job.abandon()
-        super().close()
 
 
 def _file(name: str, ending: str) -> str:

@@ -13,9 +13,8 @@ from regsel_widgets.pages.chart import Chart
 from regsel_widgets.state.jobs import Job
 from regsel_widgets.state.settings import MODEL_PAGES
 from regsel_widgets.widgets.chart_view import ChartView
-from regsel_widgets.widgets.controls import Form, JobBar, menu, offer, switch
-from regsel_widgets.widgets.parts import Text, button, row, show_if
-from regsel_widgets.widgets.texts import Equation
+from regsel_widgets.widgets.controls import Form, JobBar, menu, named, offer, switch
+from regsel_widgets.widgets.parts import Equation, Text, button, row, show_if
 
 _ANY_MODEL = MODEL_PAGES[:3]  # The rest are for least squares.
 
@@ -30,10 +29,7 @@ class ModelView(Form):
     ) -> None:
         super().__init__()
         self.equation, self.quality = Equation(), Text(style="quiet")
-        self.page, self.term = (
-            switch([(name, name) for name in _ANY_MODEL]),
-            menu("Term", width=200),
-        )
+        self.page, self.term = switch(named(_ANY_MODEL)), menu("Term", width=200)
         self.table = w.HTML(_dom_classes=["rw-scroll", "rw-tight"], layout={"max_height": "290px"})
         self.caveat = Text(style="quiet")
         # Resampling takes seconds, so it waits to be asked for, and runs in the background.
@@ -41,17 +37,9 @@ class ModelView(Form):
         self.resample = button("Show the spread over resamples", icon="random")
         self.on(self.resample, self._resample)
         self.chart = ChartView(240, on_click=lambda _, at: on_row and on_row(at))
-        self.arrange(
-            self.equation,
-            self.quality,
-            self.page,
-            self.message,
-            self.term,
-            self.table,
-            self.caveat,
-            row(self.resample, JobBar(self.job)),
-            self.chart,
-        )
+        pages = self.term, self.table, self.caveat, row(self.resample, JobBar(self.job)), self.chart
+        self.arrange(self.equation, self.quality, self.page, self.message, *pages)
+        self.on_close(self.job.abandon)
         for control in (self.page, self.term):
             self.on_edit(control, lambda _: self._draw_page())
         self.observe(self._draw, "model")
@@ -60,9 +48,7 @@ class ModelView(Form):
     def _resample(self) -> None:
         model = self.model
         assert model
-        self.job.start(
-            lambda watch: model.intervals(progress=watch.listener or False, cancel=watch.cancel)
-        )
+        self.job.start(lambda at: model.intervals(progress=at.listener or False, cancel=at.cancel))
 
     def _deliver(self, spread: Any, error: Exception | None) -> None:
         self._spread = spread
@@ -79,9 +65,7 @@ class ModelView(Form):
             self.quality.show(charts.quality(model))
             pages = MODEL_PAGES if isinstance(model, LeastSquares) else _ANY_MODEL
             offer(
-                self.page,
-                zip(pages, pages, strict=True),
-                self.page.value if self.page.value in pages else pages[0],
+                self.page, named(pages), self.page.value if self.page.value in pages else pages[0]
             )
             labels = list(map(str, model.coef.index[1:]))
             kept = labels.index(self.term.label) if self.term.label in labels else 0
@@ -113,7 +97,3 @@ class ModelView(Form):
         if page == "Added variable":
             return charts.added_variable_chart(model, self.term.value)
         return charts.quantile_chart(model) if page == "Q-Q" else charts.influence_chart(model)
-
-    def close(self) -> None:
-        self.job.abandon()
-        super().close()

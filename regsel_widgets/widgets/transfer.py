@@ -23,12 +23,8 @@ class FilePicker(w.VBox):
 
     def __init__(self, form: Form, read: Callable[[Any], object], *extra: w.Widget) -> None:
         self._form, self._read, limit = form, read, upload_limit()
-        self.path = w.Combobox(
-            description="Path",
-            placeholder="type a path, then Enter",
-            continuous_update=False,
-            **sized("Path", 340),
-        )
+        self.path = w.Combobox(description="Path", continuous_update=False, **sized("Path", 340))
+        self.path.placeholder = "type a path, then Enter"
         # The plug-in reads the limit from this class, and stops a larger file in the page.
         self.upload = w.FileUpload(
             accept=",".join(SUFFIXES), description="Upload", _dom_classes=[f"rw-upload-{limit}"]
@@ -72,7 +68,6 @@ class Download(w.HTML):
         kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
         address = f"data:{kind};base64,{base64.b64encode(content).decode()}"
         self.file, name = (name, content), escape(name)
-        self.value = (
-            f'<a class="rw-download" download="{name}" href="{address}">Download {name}</a>'
-        )
+        link = f'class="rw-download" download="{name}" href="{address}"'
+        self.value = f"<a {link}>Download {name}</a>"
         show_if(True, self)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import ipywidgets as w
@@ -25,7 +25,7 @@ class View(w.VBox):
     def __init__(self) -> None:
         super().__init__()
         self.add_class("rw")
-        self.message = Text(style="error")
+        self.message, self._cleanup = Text(style="error"), ExitStack()
         self._style = w.HTML(STYLE, _dom_classes=["rw-hidden"])
 
     def arrange(self, *parts: w.Widget) -> None:
@@ -64,7 +64,13 @@ class View(w.VBox):
         else:
             control.observe(run, name)
 
+    def on_close(self, action: Callable[..., object], *arguments: Any) -> None:
+        """Have `action` called once, when the widget closes and before its parts do."""
+        self._cleanup.callback(action, *arguments)
+
     def close(self) -> None:
+        with LOCK:
+            self._cleanup.close()
         parts = held_by(self)
         super().close()
         for part in parts:

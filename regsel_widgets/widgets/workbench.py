@@ -12,7 +12,7 @@ from regsel_widgets.analyses.model import Model
 from regsel_widgets.analyses.result import Presenter
 from regsel_widgets.analyses.subsets import Subsets
 from regsel_widgets.checks import check_choice
-from regsel_widgets.core.arrays import Name
+from regsel_widgets.core import Name
 from regsel_widgets.design.spec import Names
 from regsel_widgets.export.code import code
 from regsel_widgets.state.analysis import Analysis
@@ -52,6 +52,7 @@ class Workbench(Form, Presenter):
         super().__init__()
         self.selector, self.chooser = DataSelector(self.store), CriterionChooser(self.store)
         self.analysis = Analysis(self.store)
+        self.on_close(self.analysis.close)
         self.code_toggle, self.export_toggle = toggle("Code", "code"), toggle("Export", "download")
         self.code_view, self.export = w.HTML(), ExportDrawer()
         self.selector.footer.children += (self.code_toggle, self.export_toggle)
@@ -124,7 +125,7 @@ class Workbench(Form, Presenter):
 
     @property
     def model(self) -> Model:
-        """The model on show: the rule's choice, or the user's pick."""
+        """The selected model: the rule's choice, or the user's pick."""
         return self.presented()[1]
 
     @property
@@ -162,11 +163,6 @@ class Workbench(Form, Presenter):
 
     def settle(self) -> None:
         self.panels[self._front].settle()
-
-    def close(self) -> None:
-        if self.comm is not None:
-            self.analysis.close()
-        super().close()
 
     def __repr__(self) -> str:
         return f"Workbench(response={self.selector.response!r})"

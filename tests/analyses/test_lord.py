@@ -105,7 +105,7 @@ def test_an_equal_gain_for_everyone_is_no_difference():
         ({"pre": lambda d: (d.arm == "a") * 2.0}, {}, "does not vary"),
         ({"pre": list("uv") * 20}, {}, "holds labels"),
         ({}, {"transforms": {"pre": "log"}}, "same transform"),
-        ({}, {"level": 95}, "between 0 and 1"),
+        ({}, {"level": 95}, "above 0 and below 1"),
     ],
 )
 def test_bad_input_is_explained(changes, options, message):

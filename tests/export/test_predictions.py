@@ -8,7 +8,7 @@ import pytest
 
 import regsel_widgets as rw
 from regsel_widgets.export.files import to_csv
-from regsel_widgets.widgets.parts import on_show
+from regsel_widgets.widgets.parts import visible_parts
 from tests.analyses.problems import table
 from tests.export.analyses import NAMES, SUM
 
@@ -124,5 +124,5 @@ def test_each_row_has_its_own_interval_at_its_depth_and_an_error_hides_the_model
     np.testing.assert_array_equal(bars.y.reshape(-1, 3), ends)
     bench.selector.where = {"y": (1000, None)}
     bench.analysis.search.job.wait()
-    assert panel.message.text and panel.equation not in on_show(panel)
+    assert panel.message.text and panel.equation not in visible_parts(panel)
     bench.close()

@@ -2,7 +2,8 @@ import bqplot as bq
 import numpy as np
 import pytest
 
-from regsel_widgets.pages.chart import Area, Axis, Chart, Labels, Line, Points, rectangles
+from regsel_widgets.pages.chart import Area, Axis, Chart, Labels, Line, Points
+from regsel_widgets.pages.drawing import rectangles
 from regsel_widgets.widgets.chart_view import ChartView
 
 

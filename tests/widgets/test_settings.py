@@ -127,7 +127,7 @@ def test_two_selectors_can_be_linked_both_ways(opened):
     first, second = opened(rw.DataSelector()), opened(rw.DataSelector())
     traitlets.link((first, "predictors"), (second, "predictors"))
     first.predictors = ["x1", "x2"]
-    assert second.choice.spec.predictors == ("x1", "x2")
+    assert second.choice.table.spec.predictors == ("x1", "x2")
 
 
 @pytest.mark.parametrize("name", ["StepwisePanel", "ShrinkagePanel", "MethodsPanel"])

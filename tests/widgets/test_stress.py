@@ -11,7 +11,7 @@ import pytest
 import regsel_widgets as rw
 from regsel_widgets.state import jobs
 from regsel_widgets.widgets.chart_view import ChartView
-from regsel_widgets.widgets.parts import Text, on_show
+from regsel_widgets.widgets.parts import Text, visible_parts
 from tests.analyses.problems import table
 
 TABLES = {
@@ -31,9 +31,9 @@ def load(bench, data):
 
 def usable(widget, kind):
     """The controls that a user could reach now."""
-    faded = [part for part in on_show(widget) if "rw-stale" in part._dom_classes]
-    dead = {part for box in faded for part in on_show(box)}
-    found = (part for part in on_show(widget) if isinstance(part, kind) and part not in dead)
+    faded = [part for part in visible_parts(widget) if "rw-stale" in part._dom_classes]
+    dead = {part for box in faded for part in visible_parts(box)}
+    found = (part for part in visible_parts(widget) if isinstance(part, kind) and part not in dead)
     return [part for part in found if not getattr(part, "disabled", False)]
 
 
@@ -96,7 +96,7 @@ def join_workers():
 
 
 def assert_result_or_message(panel):
-    parts = list(on_show(panel))
+    parts = list(visible_parts(panel))
     assert all(part.chart for part in parts if isinstance(part, ChartView))
     assert (panel.body in parts) != bool(panel.message.text)
     assert any(part.text for part in parts if isinstance(part, Text))
@@ -111,7 +111,7 @@ def test_an_awkward_table_gives_a_result_or_a_message_on_every_tab(name):
     for title in bench.tabs.titles:
         panel = visit(bench, title)
         assert_result_or_message(panel)
-        texts = [part.text for part in on_show(panel) if isinstance(part, Text)]
+        texts = [part.text for part in visible_parts(panel) if isinstance(part, Text)]
         assert "52.58" not in " ".join(texts)  # The intercept for cement.
     bench.close()
 

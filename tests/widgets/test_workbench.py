@@ -314,7 +314,7 @@ def test_each_widget_works_alone_and_links_through_traits():
     click(plot.chart, "best", 3)
     assert plot.selected == ("x1", "x2")
     selector.response_menu.value = "x1"
-    assert selector.choice.spec.response == "x1"
+    assert selector.choice.table.spec.response == "x1"
     selector.data = table(0).rename(columns={"x1": "z"})
     assert selector.response_menu.value == "y"
     panel = rw.SubsetsPanel("cement", criterion="aic")

@@ -1,7 +1,6 @@
 """Runs every check, and turns the findings into a recommendation."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,9 +9,9 @@ import pandas as pd
 from regsel_widgets.analyses.advice.finding import KINDS, Finding
 from regsel_widgets.analyses.advice.residual_checks import residual_checks
 from regsel_widgets.analyses.advice.table_checks import collinear, dependent_rows, few_rows, leakage
-from regsel_widgets.analyses.result import TableResult, copied
+from regsel_widgets.analyses.result import TableResult
 from regsel_widgets.analyses.running import Run, analysis
-from regsel_widgets.core.arrays import Name
+from regsel_widgets.core import Name
 from regsel_widgets.core.procedure import all_selectors
 from regsel_widgets.errors import Note
 
@@ -30,7 +29,6 @@ RECOMMENDED = {
 }
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Advice(TableResult):
     """`findings` are the problems, the most pressing first, and `checks` all that were looked for.
 
@@ -39,6 +37,7 @@ class Advice(TableResult):
 
     page_class = "regsel_widgets.pages.advice:AdvicePage"
 
+    table_name = "checks"
     checks: tuple[Finding, ...]
     rows_checked: int
 
@@ -76,9 +75,8 @@ class Advice(TableResult):
 
     @property
     def reason(self) -> str:
-        return (
-            f"Recommended selector: {all_selectors()[self.selector].label}. {self._recommended[1]}"
-        )
+        name, why = self._recommended
+        return f"Recommended selector: {all_selectors()[name].label}. {why}"
 
     @property
     def leave_out(self) -> tuple[Name, ...]:
@@ -91,14 +89,10 @@ class Advice(TableResult):
         skew = self._found.get("skew")
         return {self.frame.response.name: "log"} if skew and skew.evidence["log_helps"] else {}
 
-    @copied
+    @cached_property
     def table(self) -> pd.DataFrame:
         rows = [(check.kind, check.found, check.sentence) for check in self.checks]
         return pd.DataFrame(rows, columns=["kind", "found", "sentence"]).set_index("kind")
-
-    @property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return {"checks": self.table}
 
 
 @analysis

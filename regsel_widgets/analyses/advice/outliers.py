@@ -7,8 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from regsel_widgets.core.arrays import Bools, Floats
-from regsel_widgets.core.design import Design
+from regsel_widgets.core import Bools, Design, Floats
 from regsel_widgets.core.least_squares import least_squares, standardise
 
 OUTLIER_LEVEL = 0.01
@@ -45,9 +44,6 @@ class DeletionFit:
         reduction, q = design.reduction, least_squares(design, design.subset()).q
         root = np.sqrt(design.row_weights / reduction.tss)
         return cls(design, q, root * (design.y - reduction.means[-1]), root, np.ones(len(q), bool))
-
-    def on(self, kept: Bools) -> Self:
-        return replace(self, kept=kept)
 
     def with_column(self, column: Floats) -> Self:
         """The fit to all rows, with one more column."""
@@ -92,9 +88,8 @@ class DeletionFit:
     def standardised(self) -> Floats:
         """Each residual over its standard deviation."""
         variance = np.where(self.kept, 1 - self.leverage, 1 + self.leverage)
-        return standardise(
-            self.residuals, variance, max(np.sqrt(self.rss / self.residual_df), 1e-12)
-        )
+        sigma = max(np.sqrt(self.rss / self.residual_df), 1e-12)
+        return standardise(self.residuals, variance, sigma)
 
     def without_outliers(self) -> Self:
         """Set aside the rows that the rest cannot predict, by Bonferroni's t test.
@@ -110,9 +105,9 @@ class DeletionFit:
                 extremeness = fit.leverage if by_leverage else np.abs(fit.standardised)
                 fewer = fit.kept.copy()
                 fewer[np.argsort(-extremeness * fewer, kind="stable")[: len(batch)]] = False
-                fit = fit.on(fewer)
+                fit = replace(fit, kept=fewer)
             kept &= fit._with_rows_restored().kept
-        return fit if kept.all() and self._is_far_from(fit) else self.on(kept)
+        return fit if kept.all() and self._is_far_from(fit) else replace(self, kept=kept)
 
     def _is_far_from(self, fewer: Self) -> bool:
         """In a small table no one row may stand out, yet those set aside may do so together."""
@@ -135,6 +130,6 @@ class DeletionFit:
             # A row of high leverage would hide others near it, so those come back last, together.
             near = back & (fit.leverage <= _REMOTE * np.median(fit.leverage))
             if not near.any():
-                return fit.on(fit.kept | back) if back.any() else fit
-            fit = fit.on(fit.kept | near)
+                return replace(fit, kept=fit.kept | back) if back.any() else fit
+            fit = replace(fit, kept=fit.kept | near)
         return fit

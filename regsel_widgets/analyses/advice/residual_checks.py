@@ -13,7 +13,7 @@ import numpy as np
 from regsel_widgets.analyses.advice.finding import KINDS, Finding, p_text
 from regsel_widgets.analyses.advice.outliers import SMALL, DeletionFit, two_sided
 from regsel_widgets.analyses.advice.table_checks import RANKED_ROWS, rank_scores
-from regsel_widgets.core.arrays import Floats
+from regsel_widgets.core import Floats
 from regsel_widgets.core.least_squares import cooks_distance
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.errors import listing
@@ -118,20 +118,14 @@ def _outliers(frame: ModelFrame, whole: DeletionFit, clean: DeletionFit) -> Find
     outlying = ~clean.kept & (share >= LEAST_SHARE)
     odd = np.flatnonzero(outlying | (remote & (cook > 1) & (np.abs(whole.standardised) > 2)))
     odd = odd[np.argsort(-np.abs(clean.standardised[odd]), kind="stable")]
-    evidence = {
-        "rows": tuple(frame.rows[odd].tolist()),
-        "share": share,
-        "cooks_distance": float(cook.max()),
-    }
+    rows = tuple(frame.rows[odd].tolist())
+    evidence = {"rows": rows, "share": share, "cooks_distance": float(cook.max())}
     if not len(odd):
         return Finding("outliers", False, "No row lies far from the fit of the others.", evidence)
     one, named = len(odd) == 1, listing(frame.index[odd], 5)
     if outlying.any():
-        claim = (
-            f"{'lies' if one else 'lie'} far from the fit of the others, and "
-            f"{'makes' if one else 'make'} "
-            f"{min(share, 0.99):.0%}{' or more' * (share > 0.99)} of the residual sum of squares"
-        )
+        part = f"{min(share, 0.99):.0%}{' or more' * (share > 0.99)} of the residual sum of squares"
+        claim = f"lie{'s' * one} far from the fit of the others, and make{'s' * one} {part}"
     else:
         claim = f"{'pulls' if one else 'pull'} the fit (Cook's distance {number(cook.max(), 2)})"
     remedy = "Look for a mistake there, and leave a row out only if you find one."
@@ -166,9 +160,8 @@ def _unequal_variance(frame: ModelFrame, fit: DeletionFit) -> tuple[Finding, Flo
     evidence = {"along": label, "ratio": ratio, "p_value": p_value}
     if p_value >= LEVEL or ratio < LEAST_RATIO:
         return replace(even, _evidence=evidence), None
-    sentence = (
-        f"The residuals' scatter changes {number(ratio, 2)}-fold with {label} ({p_text(p_value)})."
-    )
+    change = f"{number(ratio, 2)}-fold with {label}"
+    sentence = f"The residuals' scatter changes {change} ({p_text(p_value)})."
     remedy = "Give weights if you know each row's precision. Classical intervals will be off."
     return Finding("heteroscedasticity", True, sentence, evidence, remedy), scatter
 

@@ -6,8 +6,7 @@ import pandas as pd
 from regsel_widgets.analyses.advice.finding import Finding
 from regsel_widgets.analyses.collinearity import Collinearity
 from regsel_widgets.analyses.notes import dependency_notes, serial_sentence
-from regsel_widgets.core.arrays import Floats
-from regsel_widgets.core.design import Design
+from regsel_widgets.core import Design, Floats
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.errors import counted, listing
 from regsel_widgets.formatting import number
@@ -23,14 +22,10 @@ def few_rows(frame: ModelFrame) -> Finding:
     design = frame.design
     p = design.reduction.rank if not design.reduction.saturated else len(design.columns) + 1
     found = design.n < max(ROWS_PER_PARAMETER * p, LEAST_ROWS)
-    rows, parameters = counted(design.n, "row"), counted(p, "parameter")
-    return Finding(
-        "few_rows",
-        found,
-        f"{rows} are {'few' if found else 'enough'} for {parameters}.",
-        {"rows": design.n, "parameters": p},
-        "Another sample would often give another subset: see how stable the choice is.",
-    )
+    enough, evidence = "few" if found else "enough", {"rows": design.n, "parameters": p}
+    sentence = f"{counted(design.n, 'row')} are {enough} for {counted(p, 'parameter')}."
+    remedy = "Another sample would often give another subset: see how stable the choice is."
+    return Finding("few_rows", found, sentence, evidence, remedy)
 
 
 def collinear(frame: ModelFrame) -> Finding:
@@ -43,19 +38,13 @@ def collinear(frame: ModelFrame) -> Finding:
         sentence = str(dependency_notes(design)[0])
     elif found.inflated:
         verb = "are" if len(found.inflated) > 1 else "is"
-        sentence = (
-            f"{listing(found.inflated, 4)} {verb} strongly collinear "
-            f"(largest VIF {number(largest, 3)})."
-        )
+        who = f"{listing(found.inflated, 4)} {verb}"
+        sentence = f"{who} strongly collinear (largest VIF {number(largest, 3)})."
     else:
         sentence = f"The largest VIF is {number(largest, 3)}."
-    return Finding(
-        "collinearity",
-        bool(found.inflated),
-        sentence,
-        {"vif": largest, "terms": found.inflated, "dependencies": found.dependencies},
-        "Predictions suffer little, but read no meaning into which of them is chosen.",
-    )
+    evidence = {"vif": largest, "terms": found.inflated, "dependencies": found.dependencies}
+    remedy = "Predictions suffer little, but read no meaning into which of them is chosen."
+    return Finding("collinearity", bool(found.inflated), sentence, evidence, remedy)
 
 
 def leakage(frame: ModelFrame) -> Finding:

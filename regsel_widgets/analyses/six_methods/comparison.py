@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,7 +11,6 @@ import pandas as pd
 
 from regsel_widgets.analyses.notes import stop_words
 from regsel_widgets.analyses.procedures import check_values
-from regsel_widgets.analyses.result import copied
 from regsel_widgets.analyses.running import Run, analysis
 from regsel_widgets.analyses.six_methods.methods import METHODS, MethodOptions
 from regsel_widgets.analyses.six_methods.model import MethodModel
@@ -22,11 +21,9 @@ from regsel_widgets.analyses.six_methods.validation import (
     simplest,
 )
 from regsel_widgets.checks import check_choice
-from regsel_widgets.core.arrays import Bools, Floats, Ints, Name
-from regsel_widgets.core.failures import Failure
+from regsel_widgets.core import Bools, Failure, Floats, Ints, Name, Stop
 from regsel_widgets.core.folds import Blocks
 from regsel_widgets.core.losses import Losses
-from regsel_widgets.core.watch import Stop
 from regsel_widgets.design.classes import Classes, even_bounds
 from regsel_widgets.design.spec import Names, names
 from regsel_widgets.errors import InputError, Note, counted, listing
@@ -62,13 +59,12 @@ class Predictions(NamedTuple):
     seconds: float
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class MethodComparison(MethodsResult):
     """Each method's figures (`table`), its model on the learning rows (`models`), and a choice."""
 
     page_class = "regsel_widgets.pages.methods:MethodsPage"
 
-    _models: dict[str, MethodModel]
+    models: dict[str, MethodModel]
     _predictions: dict[str, Predictions]  # of each method, and last of the trivial predictor
 
     @property
@@ -80,13 +76,9 @@ class MethodComparison(MethodsResult):
         return self.validation.problem.classes
 
     @property
-    def models(self) -> dict[str, MethodModel]:
-        return dict(self._models)
-
-    @property
     def order(self) -> dict[str, tuple[Name, ...]]:
         """The predictors, most important first, for each method that orders them."""
-        return {name: fit.order for name, fit in self._models.items() if fit.order is not None}
+        return {name: fit.order for name, fit in self.models.items() if fit.order is not None}
 
     @property
     def rows(self) -> Ints:
@@ -120,7 +112,7 @@ class MethodComparison(MethodsResult):
         """A method's accuracy on the rows that it learnt from."""
         return 1 - float(self.validation.losses([self.predicted(name)[: self.n_rows]]).means[0])
 
-    @copied
+    @cached_property
     def table(self) -> pd.DataFrame:
         rows = {name: self._figures(name) for name in self._predictions}
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
@@ -130,21 +122,15 @@ class MethodComparison(MethodsResult):
         return {"results": self.table, "predictions": self.predictions, "residuals": self.residuals}
 
     def _figures(self, name: str) -> dict[str, Any]:
-        (fitted, held_out, seconds), losses, n = (
-            self._predictions[name],
-            self.losses(name),
-            self.n_rows,
-        )
+        fitted, held_out, seconds = self._predictions[name]
+        losses, n = self.losses(name), self.n_rows
         residuals, y = relative_residuals(fitted, self.observed), self.frame.design.y
         if self.classes:
             own = (y == number for number in np.unique(y))
-            misses = [
-                np.average(losses.values[0, rows], weights=losses.shares[rows]) for rows in own
-            ]
-            error = {
-                "cv_accuracy": 1 - losses.means[0],
-                "cv_balanced_accuracy": 1 - np.mean(misses),
-            }
+            misses = np.mean(
+                [np.average(losses.values[0, r], weights=losses.shares[r]) for r in own]
+            )
+            error = {"cv_accuracy": 1 - losses.means[0], "cv_balanced_accuracy": 1 - misses}
         else:
             error = {"cv_rmse": np.sqrt(losses.means[0])}
         return {
@@ -165,7 +151,7 @@ class MethodComparison(MethodsResult):
     @property
     def candidates(self) -> list[str]:
         """The finished methods that suit the task, the simpler first."""
-        return [name for name in self._models if METHODS[name].task == self.task]
+        return [name for name in self.models if METHODS[name].task == self.task]
 
     @property
     def applicable(self) -> tuple[str, ...]:
@@ -185,10 +171,8 @@ class MethodComparison(MethodsResult):
     @cached_property
     def nonlinear(self) -> tuple[str, ...]:
         """The useful methods that clearly beat the linear ones on held-out rows."""
-        linear = [name for name in ("MRA", "BAYSD") if name in self._models]
-        return tuple(
-            n for n in self.useful if all(self.losses(n, own).beats(0, 1) for own in linear)
-        )
+        linear = [name for name in ("MRA", "BAYSD") if name in self.models]
+        return tuple(n for n in self.useful if all(self.losses(n, m).beats(0, 1) for m in linear))
 
     @property
     def suggested_bounds(self) -> tuple[float, ...] | None:
@@ -211,17 +195,11 @@ class MethodComparison(MethodsResult):
     @property
     def residuals(self) -> pd.DataFrame:
         """R(%) for each row and method."""
-        observed = self.observed
-        return self._by_row(
-            {n: relative_residuals(self.predicted(n), observed) for n in self._models}
-        )
+        y = self.observed
+        return self._by_row({n: relative_residuals(self.predicted(n), y) for n in self.models})
 
     def _labelled(self, held_out: bool) -> dict[str, Any]:
-        values = {name: self.predicted(name, held_out) for name in self._models}
-        return {
-            n: m.classes.named(values[n]) if m.classes else values[n]
-            for n, m in self._models.items()
-        }
+        return {n: model.named(self.predicted(n, held_out)) for n, model in self.models.items()}
 
     def _by_row(self, columns: Mapping[str, Any]) -> pd.DataFrame:
         role = np.where(self.learning, "learning", "prediction")
@@ -231,15 +209,14 @@ class MethodComparison(MethodsResult):
     @property
     def confusion(self) -> dict[str, pd.DataFrame]:
         """For classes: each method's held-out counts, observed down and predicted across."""
-        methods = self._models if self.classes else ()
+        methods = self.models if self.classes else ()
         return {name: self.count_classes(self._predictions[name].held_out) for name in methods}
 
     def count_classes(self, predicted: Floats) -> pd.DataFrame:
         """The confusion matrix of predictions for the first of `rows`."""
         assert self.classes
-        pairs = np.array(
-            [self.observed[: len(predicted)], self.validation.nearest_class(predicted)]
-        )
+        nearest = self.validation.nearest_class(predicted)
+        pairs = np.array([self.observed[: len(predicted)], nearest])
         pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
         numbers = np.unique(pairs)
         counts = np.zeros((len(numbers), len(numbers)), int)
@@ -250,20 +227,17 @@ class MethodComparison(MethodsResult):
     @property
     def own_notes(self) -> Iterator[Note]:
         yield from super().own_notes
-        for model in self._models.values():
+        for model in self.models.values():
             yield from model.own_notes
         if zeros := int(np.sum(self.observed == 0)):
-            yield Note(
-                "zero_response", f"R(%) leaves out {counted(zeros, 'row')} with a response of 0."
-            )
+            text = f"R(%) leaves out {counted(zeros, 'row')} with a response of 0."
+            yield Note("zero_response", text)
         for name, order in self.order.items():
             if absent := [term for term in self.frame.design.names if term not in order]:
                 yield Note("not_entered", f"Did not enter {name}: {listing(absent)}.", absent)
         if self.stop:
-            text = (
-                f"The comparison {stop_words(self.stop)} before {listing(self.pending)} finished."
-            )
-            yield Note("unfinished", text)
+            ended = f"The comparison {stop_words(self.stop)}"
+            yield Note("unfinished", f"{ended} before {listing(self.pending)} finished.")
 
 
 @analysis
@@ -331,10 +305,8 @@ def compare_methods(
         """Split −1 is the fit to all the learning rows. MRA, the first method, is never stopped."""
         name, done = wanted[len(models)], len(models) + (split + 1) / (count + 1)
         part = f"split {split + 1} of {count}" if split >= 0 else "the learning rows"
-        callback = callback_for(
-            watch, f"{name}: {part}", done / len(wanted), so_far if models else None
-        )
-        return replace(options, callback=callback)
+        message, result = f"{name}: {part}", so_far if models else None
+        return replace(options, callback=callback_for(watch, message, done / len(wanted), result))
 
     try:
         for name in wanted:

@@ -1,7 +1,7 @@
 """Reduces the dimension: MRA or BAYSD orders the predictors, and BPNN or C-SVM checks each cut."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,6 @@ import pandas as pd
 
 from regsel_widgets.analyses.notes import stop_words
 from regsel_widgets.analyses.procedures import check_values
-from regsel_widgets.analyses.result import copied
 from regsel_widgets.analyses.running import Run, analysis
 from regsel_widgets.analyses.six_methods.methods import METHODS, MethodOptions
 from regsel_widgets.analyses.six_methods.validation import (
@@ -20,18 +19,14 @@ from regsel_widgets.analyses.six_methods.validation import (
     simplest,
 )
 from regsel_widgets.checks import check_choice
-from regsel_widgets.core.arrays import Floats, Name
-from regsel_widgets.core.design import Design
-from regsel_widgets.core.failures import Failure
+from regsel_widgets.core import Design, Failure, Floats, Name, Stop
 from regsel_widgets.core.folds import Blocks
 from regsel_widgets.core.losses import Losses
-from regsel_widgets.core.watch import Stop
 from regsel_widgets.errors import Note, counted, listing
 
 MOST_SIZES = 12
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class DimensionCurve(MethodsResult):
     """`order` is that of `order_by` on all the learning rows. The `checker` judged the `sizes`."""
 
@@ -52,7 +47,7 @@ class DimensionCurve(MethodsResult):
     def terms(self) -> tuple[Name, ...]:
         return self.order[: self.kept]
 
-    @copied
+    @cached_property
     def table(self) -> pd.DataFrame:
         """`cv_error` is the share of wrong classes. `se` is that of the gap to the best row."""
         error, se = self._losses.means, self._losses.paired_errors
@@ -64,10 +59,6 @@ class DimensionCurve(MethodsResult):
         return pd.DataFrame({**figures, "terms": terms}, pd.Index(self.sizes, name="kept"))
 
     @property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return {"results": self.table}
-
-    @property
     def own_notes(self) -> Iterator[Note]:
         yield from super().own_notes
         text = (
@@ -75,10 +66,8 @@ class DimensionCurve(MethodsResult):
         )
         yield Note("optimistic", text)
         if self.stop:
-            untried = f"{listing(self.pending)} predictors"
-            yield Note(
-                "unfinished", f"The check {stop_words(self.stop)} before it tried {untried}."
-            )
+            ended, untried = stop_words(self.stop), listing(self.pending)
+            yield Note("unfinished", f"The check {ended} before it tried {untried} predictors.")
 
 
 @analysis
@@ -103,23 +92,18 @@ def reduce_dimension(
     arguments are those of `compare_methods`.
     """
     check_values(time_limit=time_limit)
-    validation, watch = (
-        CrossValidation.of(run, lambda rows: 5, holdout),
-        run.watch.within(time_limit),
-    )
+    validation = CrossValidation.of(run, lambda rows: 5, holdout)
     design, folds, frame = validation.design, validation.folds, validation.problem.frame
-    orderers, checker = (
-        (["BAYSD", "MRA"], "C-SVM") if validation.problem.classes else (["MRA"], "BPNN")
-    )
+    watch, classes = run.watch.within(time_limit), validation.problem.classes
+    orderers, checker = (["BAYSD", "MRA"], "C-SVM") if classes else (["MRA"], "BPNN")
     check_choice("order_by", orderer := order_by or orderers[0], orderers)
     options = MethodOptions(tune, epochs=epochs, seed=seed)
 
     def ordered(part: Design) -> tuple[Name, ...]:
         """Terms that could not enter come last, where a nonlinear method may still use them."""
         callback_for(watch, f"{orderer}: ordering the predictors", 0, None)()
-        return tuple(
-            dict.fromkeys([*(METHODS[orderer].fit(part, options).order or ()), *part.names])
-        )
+        entered = METHODS[orderer].fit(part, options).order or ()
+        return tuple(dict.fromkeys([*entered, *part.names]))
 
     order, orders = ordered(design), [ordered(design.take(train)) for train, _ in folds]
     sizes, held_out = _sizes(len(order)), {0: validation.trivial()}

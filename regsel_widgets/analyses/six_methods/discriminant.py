@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from regsel_widgets.core.arrays import Bools, Floats, Ints
-from regsel_widgets.core.design import Design
+from regsel_widgets.core import Bools, Design, Floats, Ints
 from regsel_widgets.core.linalg import triangle
 from regsel_widgets.core.search.greedy import GreedyModel, Moves
 

@@ -16,8 +16,7 @@ from regsel_widgets.analyses.six_methods.successive import (
     SuccessiveRegressor,
 )
 from regsel_widgets.analyses.six_methods.svm import Tuning, fit_svm, tune
-from regsel_widgets.core.arrays import Floats, Name
-from regsel_widgets.core.design import Design
+from regsel_widgets.core import Design, Floats, Name
 from regsel_widgets.core.folds import tuning_folds
 from regsel_widgets.errors import Note, counted, listing
 

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from regsel_widgets.analyses.model import Predictor, distinct_labels, equation
 from regsel_widgets.analyses.result import by_name
 from regsel_widgets.analyses.six_methods.methods import Trained
 from regsel_widgets.analyses.six_methods.svm import EPSILON, Tuning
-from regsel_widgets.core.arrays import Floats, Name
+from regsel_widgets.core import Floats, Name
 from regsel_widgets.design.classes import Classes
 from regsel_widgets.errors import Note, counted
 from regsel_widgets.formatting import number
@@ -21,7 +20,6 @@ from regsel_widgets.formatting import number
 Description = tuple[list[str], pd.DataFrame]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class MethodModel(Predictor):
     """`classes` is None where numbers are predicted, as MRA does even for class numbers."""
 
@@ -53,7 +51,7 @@ class MethodModel(Predictor):
 
     @property
     def parameters(self) -> pd.DataFrame:
-        return self._describe()[1].copy()
+        return self._describe()[1]
 
     @property
     def own_notes(self) -> Iterable[Note]:
@@ -64,7 +62,10 @@ class MethodModel(Predictor):
         return self.frame.original_units(self._trained.predict(x))
 
     def predict_columns(self, x: Floats) -> Any:
-        values = self.predict_numbers(x)
+        return self.named(self.predict_numbers(x))
+
+    def named(self, values: Floats) -> Any:
+        """Class numbers as their labels."""
         return self.classes.named(values) if self.classes else values
 
     def _describe(self) -> Description:
@@ -93,10 +94,8 @@ def _regression(model: MethodModel, mra: Any) -> Description:
     columns, labels = model.frame.design.columns_of(mra.support_), model.frame.labels
     index = by_name(distinct_labels(["Intercept", *(labels[column] for column in columns)]))
     coef = pd.Series([mra.intercept_, *mra.coef_[columns]], index, name="coef")
-    fit = (
-        f"Multiple correlation R {mra.multiple_r_:.4f}, residual variance "
-        f"{number(mra.residual_variance_)}."
-    )
+    variance = number(mra.residual_variance_)
+    fit = f"Multiple correlation R {mra.multiple_r_:.4f}, residual variance {variance}."
     return [equation(model.frame.response.label, coef), fit], coef.to_frame()
 
 
@@ -113,7 +112,7 @@ def _svm(model: MethodModel, pipeline: Any) -> Description:
         values["tuning_accuracy"] = 1 - tuning.loss
         lead.append(
             f"Accuracy in the tuning folds {1 - tuning.loss:.1%}. As the best of a whole grid, "
-            "that figure flatters."
+            "that figure is optimistic."
         )
     return lead, _settings(**values)
 

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from regsel_widgets.analyses.six_methods.scaling import RangeScaler
 from regsel_widgets.checks import check_count, check_number
-from regsel_widgets.core.arrays import Floats
+from regsel_widgets.core import Floats
 from regsel_widgets.core.kernels.backpropagation import train
 from regsel_widgets.errors import InputError
 
@@ -57,7 +57,7 @@ class BackPropagationRegressor(RegressorMixin, BaseEstimator):
         X: Any,
         y: Any,
         sample_weight: Any = None,
-        callback: Callable[[], object] | None = None,
+        callback: Callable[[], object] = lambda: None,
     ) -> Self:
         """Rows are visited in proportion to their weights. `callback` is called now and then."""
         check_number("learning_rate", self.learning_rate, above=0)
@@ -74,12 +74,7 @@ class BackPropagationRegressor(RegressorMixin, BaseEstimator):
         shares = np.bincount(copies, weights[weights > 0]) / weights.sum()
         X, y = np.ascontiguousarray(table[:, :-1]), table[:, -1]
         self.x_scaler_, self.y_scaler_ = RangeScaler(0).fit(X), RangeScaler(0).fit(y)
-        self._train(self.x_scaler_.transform(X), self.y_scaler_.transform(y), shares, callback)
-        return self
-
-    def _train(
-        self, x: Floats, y: Floats, shares: Floats, callback: Callable[[], object] | None
-    ) -> None:
+        x, y = self.x_scaler_.transform(X), self.y_scaler_.transform(y)
         (n, m), random = x.shape, np.random.default_rng(self.random_state)
         net = random.uniform(-0.5, 0.5, (m + 3, self.hidden_nodes or 2 * (m + 1) - 1))
         self.net_, hidden, rate = net.copy(), np.empty(net.shape[1]), float(self.learning_rate)
@@ -90,18 +85,13 @@ class BackPropagationRegressor(RegressorMixin, BaseEstimator):
             draws = (np.arange(n) + random.random((len(chunk), 1))) / n
             visits = random.permuted(np.searchsorted(edges, draws), axis=1)
             train(net, self.net_, errors.min(), x, y, shares, visits, rate, chunk, hidden)
-            if callback:
-                callback()
+            callback()
         self.rmse_curve_ = 100 * np.sqrt(errors)
         self.best_epoch_, self.rmse_ = int(errors.argmin()) + 1, float(self.rmse_curve_.min())
+        return self
 
     def predict(self, X: Any) -> Floats:
         check_is_fitted(self)
         x = self.x_scaler_.transform(validate_data(self, X, dtype=float, reset=False))
         hidden = expit(x @ self.net_[:-3] + self.net_[-3])
         return self.y_scaler_.inverse_transform(expit(hidden @ self.net_[-2] + self.net_[-1, 0]))
-
-
-def compile_network() -> None:
-    """Compile the kernel into numba's cache, ahead of its first use."""
-    BackPropagationRegressor(epochs=1).fit([[0.0], [1.0]], [0.0, 1.0])

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from regsel_widgets.core.arrays import Floats
+from regsel_widgets.core import Floats
 
 
 class RangeScaler(TransformerMixin, BaseEstimator):

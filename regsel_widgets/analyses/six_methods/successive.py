@@ -3,17 +3,16 @@
 from typing import Any, Self
 
 import numpy as np
+from scipy.linalg import cho_solve
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from regsel_widgets.analyses.model import Model
 from regsel_widgets.analyses.six_methods.discriminant import WilksModel
 from regsel_widgets.checks import check_number
-from regsel_widgets.core.arrays import Floats, Ints
-from regsel_widgets.core.design import Design
+from regsel_widgets.core import Design, Floats, Ints
 from regsel_widgets.core.least_squares import least_squares
 from regsel_widgets.core.linalg import triangle
 from regsel_widgets.core.procedure import Procedure
@@ -41,9 +40,8 @@ class _Successive(BaseEstimator):
         order: list[int] = []
         for step in walk(model, by_test(enter, remove), "both" if remove < 1 else "forward"):
             if step.taken is not None:
-                (order.append if step.moves.entering else order.remove)(
-                    step.moves.terms[step.taken]
-                )
+                change = order.append if step.moves.entering else order.remove
+                change(step.moves.terms[step.taken])
         self.order_, self.support_ = np.array(order, int), model.subset
 
     def _centred(self, X: Any) -> Floats:
@@ -140,14 +138,11 @@ class SuccessiveDiscriminant(ClassifierMixin, _Successive):
 
 
 def _discriminant(wilks: WilksModel, columns: Ints, means: Floats) -> Floats:
-    """The slopes of the function of a class at each of the `means`, under the pooled covariance.
-
-    scikit-learn's discriminant takes no weights, so each class reaches it as a few rows that have
-    that mean and that covariance.
-    """
+    """The slopes of the function of a class at each of the `means`, under the pooled covariance."""
     n, root = wilks.design.n, triangle(wilks.within[:, columns])
-    root *= np.sqrt(len(root) * n / (n - len(wilks.sizes)) / wilks.sizes.sum())
-    lengths = np.linalg.norm(means, axis=1, keepdims=True).clip(1)  # A far mean would cost digits.
-    rows = np.vstack([mean + sign * root for mean in means / lengths for sign in (1, -1)])
-    labels = np.repeat(np.arange(len(means)), 2 * len(root))
-    return np.asarray(LinearDiscriminantAnalysis(solver="lsqr").fit(rows, labels).coef_ * lengths)
+    return (
+        np.asarray(cho_solve((root, False), means.T).T)
+        * wilks.sizes.sum()
+        * (n - len(wilks.sizes))
+        / n
+    )

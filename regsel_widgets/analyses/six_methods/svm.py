@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, SVR
 
 from regsel_widgets.analyses.six_methods.scaling import RangeScaler
-from regsel_widgets.core.arrays import Floats, Ints
+from regsel_widgets.core import Floats, Ints
 
 EPSILON, TOLERANCE = 0.1, 0.001
 

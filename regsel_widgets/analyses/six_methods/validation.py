@@ -16,11 +16,9 @@ from regsel_widgets.analyses.result import Call, TableResult
 from regsel_widgets.analyses.running import Run
 from regsel_widgets.analyses.six_methods.methods import Method, MethodOptions, constant
 from regsel_widgets.checks import check_count
-from regsel_widgets.core.arrays import Floats, FrozenDict
-from regsel_widgets.core.design import Design
+from regsel_widgets.core import Design, Floats, FrozenDict, Stop, Watch
 from regsel_widgets.core.folds import Blocks, Folds, held_out_units
 from regsel_widgets.core.losses import Errors, Losses
-from regsel_widgets.core.watch import Stop, Watch
 from regsel_widgets.design.problem import Problem, build_problem
 from regsel_widgets.errors import InputError, Note
 
@@ -128,7 +126,6 @@ def callback_for(
     return callback
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class MethodsResult(TableResult):
     """`pending` is the work that has not finished, and `stop` says why it never will."""
 

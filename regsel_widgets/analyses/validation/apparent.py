@@ -1,7 +1,7 @@
 """Desai's table: each chosen model's MAPE on bootstrap samples of its own training rows."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,12 @@ from regsel_widgets.analyses.citations import DESAI
 from regsel_widgets.analyses.model import Model
 from regsel_widgets.analyses.notes import exactness_notes
 from regsel_widgets.analyses.resamples import MOST_RESAMPLES
-from regsel_widgets.analyses.result import TableResult, copied
+from regsel_widgets.analyses.result import TableResult
 from regsel_widgets.analyses.running import Run, analysis
 from regsel_widgets.analyses.validation.comparison import apparent_errors, mape_notes
 from regsel_widgets.analyses.validation.selectors import Options, candidates
 from regsel_widgets.checks import check_count
-from regsel_widgets.core.arrays import Floats
+from regsel_widgets.core import Floats
 from regsel_widgets.design.spec import Names, names
 from regsel_widgets.errors import InputError, Note
 
@@ -26,7 +26,6 @@ _LARGEST = 100_000
 _BATCH = 2**16  # rows drawn at a time
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class ApparentMape(TableResult):
     """By selector and sample size, the mean (`table`) and the deviation (`spread`) of the MAPE."""
 
@@ -34,30 +33,21 @@ class ApparentMape(TableResult):
     works = (DESAI,)
 
     sizes: tuple[int, ...]
-    _models: dict[str, Model]
-    _samples: Floats
+    models: dict[str, Model]
+    samples: Floats  # the MAPE by size, selector and sample
     _left_out: tuple[Note, ...]
 
-    @property
-    def models(self) -> dict[str, Model]:
-        return dict(self._models)
-
-    @property
-    def samples(self) -> Floats:
-        """The MAPE by size, selector and sample."""
-        return self._samples.copy()
-
-    @copied
+    @cached_property
     def table(self) -> pd.DataFrame:
-        terms = [model.terms for model in self._models.values()]
-        return self._by_size(self._samples.mean(axis=2)).assign(terms=terms)
+        terms = [model.terms for model in self.models.values()]
+        return self._by_size(self.samples.mean(axis=2)).assign(terms=terms)
 
     @property
     def spread(self) -> pd.DataFrame:
-        return self._by_size(self._samples.std(axis=2))
+        return self._by_size(self.samples.std(axis=2))
 
     def _by_size(self, values: Floats) -> pd.DataFrame:
-        return pd.DataFrame(values.T, pd.Index(list(self._models), name="selector"), self.sizes)
+        return pd.DataFrame(values.T, pd.Index(list(self.models), name="selector"), self.sizes)
 
     @property
     def own_notes(self) -> Iterable[Note]:

@@ -1,7 +1,6 @@
 """Compares selectors by the error that they make on rows which they have not seen."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,8 +11,7 @@ from regsel_widgets.analyses.model import Model
 from regsel_widgets.analyses.notes import exactness_notes, unit_notes
 from regsel_widgets.analyses.procedures import check_values
 from regsel_widgets.analyses.resamples import check_resamples, counting, refit_notes
-from regsel_widgets.analyses.result import copied
-from regsel_widgets.analyses.running import Run, analysis
+from regsel_widgets.analyses.running import Run, analysis, check_jobs
 from regsel_widgets.analyses.validation.selectors import (
     OWN,
     Options,
@@ -21,12 +19,11 @@ from regsel_widgets.analyses.validation.selectors import (
     candidates,
     label_of,
 )
-from regsel_widgets.core.arrays import Bools, FrozenDict
+from regsel_widgets.core import Bools, FrozenDict, Watch
 from regsel_widgets.core.folds import Blocks, Folds, held_out_units
 from regsel_widgets.core.linalg import first_least
 from regsel_widgets.core.losses import Errors
 from regsel_widgets.core.resampling import Refits, repeat, training_rows
-from regsel_widgets.core.watch import Watch
 from regsel_widgets.design.build import Table
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.design.spec import Names
@@ -36,32 +33,27 @@ N_FOLDS = 10
 STANDARD_ERRORS = 2  # by which a selector is clearly worse than the best
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Resampled):
     """Each selector's errors (`table`), its model on all the rows (`models`), and a choice."""
 
     page_class = "regsel_widgets.pages.validation:ComparisonPage"
 
     folds: Folds
-    _models: dict[str, Model]
+    models: dict[str, Model]
     _left_out: tuple[Note, ...]
-
-    @property
-    def models(self) -> dict[str, Model]:
-        return dict(self._models)
 
     @cached_property
     def errors(self) -> Errors:
         frame = self.frame
         return Errors.held_out(frame.design, self.folds, self._refits.coef, frame.original_units)
 
-    @copied
+    @cached_property
     def clearly_worse(self) -> Bools:
         return ~self.errors.close_to_best(STANDARD_ERRORS)
 
-    @copied
+    @cached_property
     def table(self) -> pd.DataFrame:
-        models = list(self._models.values())
+        models = list(self.models.values())
         apparent, held_out = apparent_errors(self.frame, models), self.errors
         columns = {
             "terms": [model.terms for model in models],
@@ -75,20 +67,15 @@ class Comparison(Resampled):
             "clearly_worse": self.clearly_worse,
             "failures": self._refits.failed.sum(axis=0),
         }
-        return pd.DataFrame(columns, pd.Index(list(self._models), name="selector"))
-
-    @property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return {"results": self.table}
+        return pd.DataFrame(columns, pd.Index(list(self.models), name="selector"))
 
     @cached_property
     def recommended(self) -> str:
         """The smallest model that keeps any forced terms and is not clearly worse."""
-        forced, table = self.frame.subset(self.call.options.get("include")), self.table
-        allowed = np.array([model.subset[forced].all() for model in self._models.values()])
-        close = table[
-            allowed & ~self.clearly_worse if (allowed & ~self.clearly_worse).any() else allowed
-        ]
+        forced, table = self.frame.subset(self.spec.options.get("include")), self.table
+        allowed = np.array([model.subset[forced].all() for model in self.models.values()])
+        good = allowed & ~self.clearly_worse
+        close = table[good if good.any() else allowed]
         errors = close.loc[close["p"] == close["p"].min(), "rmse"]
         # Selectors that made the same choices differ only by rounding, which must not decide.
         return str(errors.index[first_least(errors.to_numpy(), 1e-9)])
@@ -96,23 +83,19 @@ class Comparison(Resampled):
     @property
     def best(self) -> Model:
         """The recommended selector's model."""
-        return self._models[self.recommended]
+        return self.models[self.recommended]
 
-    @property
-    def chosen(self) -> Model:
-        return self.best
+    chosen = best
 
     @property
     def own_notes(self) -> Iterator[Note]:
-        frame, labels = self.frame, list(map(label_of, self._models))
+        frame, labels = self.frame, list(map(label_of, self.models))
         yield from (*exactness_notes(frame), *unit_notes(frame, self.units), *self._left_out)
-        yield from refit_notes(
-            self._refits, labels, self.wanted, "There the training mean stood in."
-        )
+        fate = "There the training mean stood in."
+        yield from refit_notes(self._refits, labels, self.wanted, fate)
         if unseen := int(np.sum(self.errors.shares == 0)):
-            yield Note(
-                "never_held_out", f"So few splits leave {counted(unseen, 'row')} never held out."
-            )
+            text = f"So few splits leave {counted(unseen, 'row')} never held out."
+            yield Note("never_held_out", text)
         if (response := frame.response).transform:
             yield Note(
                 "original_units",
@@ -171,7 +154,8 @@ def compare_selectors(
     >>> rw.compare_selectors(rw.load_sample("cement"), "y", selectors=["cp"]).best.terms
     ('x1', 'x2')
     """
-    folds = _folds(run.frame, blocks, n_resamples, seed, n_jobs)
+    check_jobs(n_jobs)
+    folds = _folds(run.frame, blocks, n_resamples, seed)
     models, notes = candidates(run, selectors, options, include, folds.count, seed)
     if n_resamples and folds.count < n_resamples:
         units = counted(folds.units.count, folds.units.kind)
@@ -183,21 +167,15 @@ def validate(model: Model, watch: Watch) -> Comparison:
     """The held-out error of a model's own procedure, as "model", beside that of the baselines."""
     run = Run("compare_selectors", Table.of(model.frame), FrozenDict({"selectors": []}), watch)
     with explained(model.frame):
-        folds = _folds(model.frame)
+        folds = _folds(model.frame, "auto", None, 0)
         baselines, notes = candidates(run, [], None, None, folds.count, 0)
         return _cross_validate(run, folds, {OWN: model} | baselines, notes, None)
 
 
-def _folds(
-    frame: ModelFrame,
-    blocks: Blocks = "auto",
-    count: int | None = None,
-    seed: int = 0,
-    n_jobs: int | None = None,
-) -> Folds:
+def _folds(frame: ModelFrame, blocks: Blocks, count: int | None, seed: int) -> Folds:
     if count is None:  # With many rows, one round's folds are much like the next's.
         count = 100 if frame.design.n <= 500 and len(frame.terms) <= 30 else 20
-    check_resamples(frame, count, blocks, n_jobs)
+    check_resamples(frame, count, blocks)
     check_values(seed=seed)
     return Folds.of(held_out_units(frame.design, blocks), count, N_FOLDS, seed)
 

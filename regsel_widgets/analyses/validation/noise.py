@@ -1,7 +1,6 @@
 """The fit that a selector reaches when the response is shuffled."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,13 +10,12 @@ from regsel_widgets.analyses.notes import exactness_notes
 from regsel_widgets.analyses.resamples import refit_notes
 from regsel_widgets.analyses.running import Run, analysis
 from regsel_widgets.analyses.validation.selectors import RESAMPLES, RepeatedSelector
-from regsel_widgets.core.arrays import Floats
+from regsel_widgets.core import Floats
 from regsel_widgets.core.folds import Blocks
 from regsel_widgets.core.resampling import shuffles
 from regsel_widgets.errors import Note
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class NoiseCheck(RepeatedSelector):
     """The chosen model's training R² (`r2`), and that of the choice on each `shuffled` response."""
 
@@ -29,7 +27,7 @@ class NoiseCheck(RepeatedSelector):
 
     @property
     def shuffled(self) -> Floats:
-        return self._refits.r2[:, 0].copy()
+        return self._refits.r2[:, 0]
 
     @property
     def matches(self) -> int:
@@ -77,4 +75,4 @@ def noise_check(
     >>> rw.noise_check(rw.load_sample("cement"), "y").matches
     0
     """
-    return NoiseCheck.of(run, shuffles, selector, options, blocks, n_resamples, seed, n_jobs)
+    return NoiseCheck.of(run, shuffles, n_jobs)

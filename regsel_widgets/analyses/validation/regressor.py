@@ -12,11 +12,11 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from regsel_widgets.analyses.failures import explained, within_memory
 from regsel_widgets.analyses.model import Model
 from regsel_widgets.analyses.validation.selectors import procedure_of
-from regsel_widgets.core.arrays import Bools, Floats, Name
+from regsel_widgets.core import Bools, Floats, Name
 from regsel_widgets.core.procedure import Procedure
 from regsel_widgets.core.resampling import FEWEST_ROWS
 from regsel_widgets.design.build import build_frame
-from regsel_widgets.design.spec import Names, TableSpec
+from regsel_widgets.design.spec import Names, TableSpec, without_none
 from regsel_widgets.design.table import plain_table
 from regsel_widgets.errors import InputError, listing
 
@@ -51,12 +51,8 @@ class SubsetRegressor(RegressorMixin, SelectorMixin, BaseEstimator):
         factors: Names = None,
         seed: int = 0,
     ) -> None:
-        self.selector = selector
-        self.include = include
-        self.max_size = max_size
-        self.options = options
-        self.factors = factors
-        self.seed = seed
+        self.selector, self.include, self.max_size = selector, include, max_size
+        self.options, self.factors, self.seed = options, factors, seed
 
     @within_memory()
     def fit(self, X: Any, y: Any) -> Self:
@@ -73,8 +69,8 @@ class SubsetRegressor(RegressorMixin, SelectorMixin, BaseEstimator):
             response += "_"
         spec = TableSpec(response, predictors, factors=self.factors)
         design = (frame := build_frame(table.assign(**{response: y}), spec)).design
-        given = {"include": self.include, "max_size": self.max_size}
-        options = {k: v for k, v in given.items() if v is not None} | dict(self.options or {})
+        given = without_none(include=self.include, max_size=self.max_size)
+        options = given | dict(self.options or {})
         procedure = procedure_of(frame, self.selector, options, self.seed)
         exact = design.reduction.exact_fit
         if exact is not None and not design.reduction.saturated and not options:

@@ -1,7 +1,6 @@
 """The selectors that a validation repeats, each run once on all the rows."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -13,13 +12,11 @@ from regsel_widgets.analyses.resamples import check_resamples, counting
 from regsel_widgets.analyses.result import TableResult
 from regsel_widgets.analyses.running import Run
 from regsel_widgets.checks import check_choice, check_keywords
+from regsel_widgets.core import Design, Failure, Watch
 from regsel_widgets.core.criteria import CRITERIA
-from regsel_widgets.core.design import Design
-from regsel_widgets.core.failures import Failure
-from regsel_widgets.core.folds import Blocks, Units, held_out_units
+from regsel_widgets.core.folds import Units, held_out_units
 from regsel_widgets.core.procedure import Procedure, all_selectors, run_all
 from regsel_widgets.core.resampling import Refits, Sampler, repeat
-from regsel_widgets.core.watch import Watch
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.design.spec import Names, names
 from regsel_widgets.errors import Note, counted, listing
@@ -77,10 +74,8 @@ def candidates(
     watch.announce(
         f"Running {len(procedures)} selectors on all the rows, then on {n_splits:,} splits"
     )
-    models, refused = {}, {}
-    for name, outcome in zip(
-        procedures, run_all([*procedures.values()], frame.design, watch), strict=True
-    ):
+    models, refused, outcomes = {}, {}, run_all([*procedures.values()], frame.design, watch)
+    for name, outcome in zip(procedures, outcomes, strict=True):
         if watch.stopped:
             raise Failure("no_resamples", stop=watch.stopped)
         if not isinstance(outcome, Failure):
@@ -105,7 +100,6 @@ def _is_slow(design: Design, name: str, n_splits: int) -> bool:
     return terms > MOST_SEARCHED and name in (*CRITERIA, "vif")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Resampled(TableResult):
     """Procedures that were repeated on resamples of the `units`. `wanted` were asked for."""
 
@@ -124,41 +118,29 @@ class Resampled(TableResult):
         return len(self._refits)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class RepeatedSelector(Resampled):
     """One selector on resamples. `model` is its choice on the real table."""
 
     model: Model
 
     @classmethod
-    def of(
-        cls,
-        run: Run,
-        sampler: Callable[[Units, int], Sampler],
-        selector: str,
-        options: Mapping[str, Any],
-        blocks: Blocks,
-        count: int,
-        seed: int,
-        n_jobs: int | None,
-    ) -> Self:
-        frame = run.frame
+    def of(cls, run: Run, sampler: Callable[[Units, int], Sampler], n_jobs: int | None) -> Self:
+        """The run's options are those of `stability`."""
+        frame, options = run.frame, dict(run.options)
+        selector, blocks = options.pop("selector", "cp"), options.pop("blocks", "auto")
+        count, seed = options.pop("n_resamples", RESAMPLES), options.pop("seed", 0)
         check_resamples(frame, count, blocks, n_jobs)
         check_values(seed=seed)
-        units, procedure = (
-            held_out_units(frame.design, blocks),
-            procedure_of(frame, selector, options, seed),
-        )
+        units = held_out_units(frame.design, blocks)
+        procedure = procedure_of(frame, selector, options, seed)
         run.watch.announce(f"Running {label_of(selector)} on {counted(count, 'resample')}")
         model = Model.of(frame, procedure.run(frame.design, Watch(cancel=run.watch.cancel)))
 
         def result(refits: Refits) -> Any:
             return cls(run.call, frame, units, count, refits, model)
 
-        watch = run.watch.stage(counting(count), result)
-        return result(
-            repeat([procedure], frame.design, units, sampler(units, seed), count, watch, n_jobs)
-        )
+        watch, draws = run.watch.stage(counting(count), result), sampler(units, seed)
+        return result(repeat([procedure], frame.design, units, draws, count, watch, n_jobs))
 
     @property
     def label(self) -> str:

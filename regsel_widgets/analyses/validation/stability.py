@@ -4,8 +4,8 @@ The inclusion plot is that of Müller and Welsh (2010).
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,19 +13,16 @@ import pandas as pd
 
 from regsel_widgets.analyses.notes import exactness_notes, unit_notes
 from regsel_widgets.analyses.resamples import counting, refit_notes
-from regsel_widgets.analyses.result import by_name, copied
+from regsel_widgets.analyses.result import by_name
 from regsel_widgets.analyses.running import Run, analysis
 from regsel_widgets.analyses.validation.selectors import RESAMPLES, RepeatedSelector
-from regsel_widgets.core.arrays import Bools, Floats
+from regsel_widgets.core import Bools, Design, Failure, Floats, Watch
 from regsel_widgets.core.batches import Draws
-from regsel_widgets.core.design import Design
-from regsel_widgets.core.failures import Failure
 from regsel_widgets.core.folds import Blocks
 from regsel_widgets.core.resampling import SUBSAMPLE, in_batches, subsamples
 from regsel_widgets.core.search.exact import rank_by_deviance
 from regsel_widgets.core.search.greedy import forward_path
 from regsel_widgets.core.subsets import Space
-from regsel_widgets.core.watch import Watch
 from regsel_widgets.errors import InputError, Note
 
 MOST_DRAWS = 100  # for the inclusion plot
@@ -42,7 +39,6 @@ class PenaltyPath(NamedTuple):
     exact: bool
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Stability(RepeatedSelector):
     """How often each term (`inclusion`) and each model (`table`) was chosen.
 
@@ -58,7 +54,7 @@ class Stability(RepeatedSelector):
         index = by_name(self.frame.design.names, "term")
         return pd.Series(self._refits.subsets[:, 0].mean(axis=0), index, name="inclusion")
 
-    @copied
+    @cached_property
     def table(self) -> pd.DataFrame:
         design, subsets = self.frame.design, self._refits.subsets[:, 0]
         packed = np.packbits(subsets, axis=1)
@@ -66,13 +62,9 @@ class Stability(RepeatedSelector):
         _, first, counts = np.unique(keys, return_index=True, return_counts=True)
         order = np.lexsort((subsets[first].sum(axis=1), -counts))
         found, counts = subsets[first[order]], counts[order]
-        columns = {
-            "terms": [design.names_in(subset) for subset in found],
-            "p": 1 + found @ design.widths,
-            "count": counts,
-            "share": counts / self.n_resamples,
-        }
-        return pd.DataFrame(columns)
+        terms, p = [design.names_in(subset) for subset in found], 1 + found @ design.widths
+        shares = counts / self.n_resamples
+        return pd.DataFrame({"terms": terms, "p": p, "count": counts, "share": shares})
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -103,10 +95,8 @@ class Stability(RepeatedSelector):
     def own_notes(self) -> Iterator[Note]:
         yield from (*exactness_notes(self.frame), *unit_notes(self.frame, self.units))
         kind, fate = self.units.kind, "Those count as the intercept alone."
-        yield Note(
-            "subsamples",
-            f"Each subsample holds {SUBSAMPLE:.0%} of the {kind}s, without replacement.",
-        )
+        text = f"Each subsample holds {SUBSAMPLE:.0%} of the {kind}s, without replacement."
+        yield Note("subsamples", text)
         yield from refit_notes(self._refits, [self.label], self.wanted, fate)
         if self.path and not self.path.exact:
             text = "The inclusion plot takes each size's subset from forward selection."
@@ -132,7 +122,7 @@ def stability(
     >>> rw.stability(rw.load_sample("cement"), "y").inclusion.idxmax()
     'x1'
     """
-    found = Stability.of(run, subsamples, selector, options, blocks, n_resamples, seed, n_jobs)
+    found = Stability.of(run, subsamples, n_jobs)
     try:
         return _with_penalty_path(found, min(n_resamples, MOST_DRAWS), seed, run.watch, n_jobs)
     except Failure:  # It was stopped before the first subsample.

@@ -27,9 +27,8 @@ def lasso(
     design: Design, subset: Bools, forced: Bools, alpha: float | None = None, seed: int = 0
 ) -> Lasso:
     columns, whole = design.columns_of(subset), design.reduction
-    path = partial(
-        _path, held=forced[design.term_of[columns]], weight=design.total_weight / design.n
-    )
+    held = forced[design.term_of[columns]]
+    path = partial(_path, held=held, weight=design.total_weight / design.n)
     if alpha is None:
         alphas = _penalties(design, columns, design.columns_of(forced))
         in_fold = partial(path, columns=np.arange(len(columns)), alphas=alphas)

@@ -52,32 +52,21 @@ class _Worker:
         terms, (k, height) = len(space.forced), space.columns.vectors.shape
         levels = 1 if rules.forward_only else max(2, min(terms + 1, _MOST_VALUES // k**2))
         stack = 4 * terms + 8
-        self.tasks = Tasks(
-            np.empty((stack, terms), np.int8), _ints(stack, 2), np.empty(stack), _ints(1)
-        )
-        self.log = (
-            np.empty((_LOG + 2 * k, terms), bool),
-            _ints(_LOG + 2 * k),
-            np.empty(_LOG + 2 * k),
-        )
+        states, log = np.empty((stack, terms), np.int8), _LOG + 2 * k
+        self.tasks = Tasks(states, _ints(stack, 2), np.empty(stack), _ints(1))
+        self.log = np.empty((log, terms), bool), _ints(log), np.empty(log)
         q, rest = np.empty((2, k + 1, height))
         state, inside = np.empty(terms, np.int8), np.empty(terms, bool)
         self.scratch = Scratch(state, inside, q, rest, np.empty((k, k)), _ints(k))
         h, beta = np.zeros((levels, k, k)), np.zeros((levels, k))
         self.node = Node(h, beta, _ints(levels, k), *np.zeros((9, k)))
         size, count, extent, cause = _ints(4, levels)
-        self.path = Path(
-            np.empty(levels), size, count, extent, cause, _ints(k, 5), np.empty((k, k))
-        )
+        rss, work = np.empty(levels), (_ints(k, 5), np.empty((k, k)))
+        self.path = Path(rss, size, count, extent, cause, *work)
 
     def run(self, incumbents: Incumbents) -> tuple[int, Records]:
-        records = Records(
-            incumbents.limit.copy(),
-            incumbents.best.copy(),
-            incumbents.keys.copy(),
-            *self.log,
-            _ints(1),
-        )
+        limit, best, keys = map(np.copy, vars(incumbents).values())
+        records = Records(limit, best, keys, *self.log, _ints(1))
         work = self.scratch, self.node, self.path
         return search(self.columns, self.rules, self.tasks, records, *work, CHUNK), records
 
@@ -115,9 +104,8 @@ class Tree:
     def advance(self, incumbents: Incumbents) -> Bools:
         """Search for one chunk, and give the subsets found that beat the incumbents."""
         busy = min(self.threads, len(self.pending))
-        self._workers += [
-            _Worker(self.space, self._rules) for _ in range(busy - len(self._workers))
-        ]
+        while len(self._workers) < busy:
+            self._workers.append(_Worker(self.space, self._rules))
         first, *rest = workers = self._workers[:busy]
         self._deal(workers)
         with ThreadPoolExecutor(busy) as pool:

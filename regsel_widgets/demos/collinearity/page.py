@@ -8,10 +8,12 @@ import numpy as np
 from regsel_widgets.core.procedure import all_selectors
 from regsel_widgets.demos.collinearity.simulation import DRAWS, NAMES, TRUTH, Samples
 from regsel_widgets.formatting import number, subset_name
-from regsel_widgets.pages.chart import Area, Axis, Chart, Labels, Line, Points, rectangles
+from regsel_widgets.pages.chart import Area, Axis, Chart, Labels, Line, Points, Style
+from regsel_widgets.pages.drawing import rectangles
 
 _REACH = (-3.0, 4.0)  # A fixed scale, so that the spread is seen to grow.
 _MOST_SUBSETS = 6
+_THIS: Style = {"colour": "red", "marker": "diamond"}
 _TRUE = subset_name(compress(NAMES, TRUTH))
 
 
@@ -30,15 +32,7 @@ def coefficients_chart(samples: Samples, draw: int) -> Chart:
             "others", across.ravel(), slopes.ravel(), colour="grey", size=8, legend="other samples"
         ),
         Line("truth", ends, heights, colour="ink", width=2.5, legend="truth"),
-        Points(
-            "this",
-            places,
-            slopes[draw],
-            colour="red",
-            marker="diamond",
-            size=130,
-            legend="this one",
-        ),
+        Points("this", places, slopes[draw], size=130, legend="this one", **_THIS),
     ]
     beyond = int(np.sum(slopes != samples.slopes))
     return Chart(
@@ -54,17 +48,15 @@ def choices_chart(samples: Samples, draw: int) -> Chart:
     choices = [subset_name(compress(NAMES, subset)) for subset in samples.subsets]
     counts, this = Counter(choices), choices[draw]
     wanted = dict.fromkeys([_TRUE, this, *(name for name, _ in counts.most_common())])
-    names = sorted(
-        list(wanted)[:_MOST_SUBSETS], key=lambda name: (name != _TRUE, -counts[name], name)
-    )
+    names = sorted([*wanted][:_MOST_SUBSETS], key=lambda n: (n != _TRUE, -counts[n], n))
     shares, rows = np.array([100 * counts[name] / DRAWS for name in names]), np.arange(len(names))
     x, y = rectangles(0, shares, rows - 0.33, rows + 0.33)
     at = names.index(this)
     layers = [
         Area("true", x[:1], y[:1], colour="green", opacity=0.8, legend="the truth"),
         Area("wrong", x[1:], y[1:], colour="grey", opacity=0.6),
-        Labels("shares", shares, rows, text=[f"{share:.0f}" for share in shares], offset=(6, 0)),
-        Points("this", [-6], [at], colour="red", marker="diamond", size=110, legend="this sample"),
+        Labels("shares", shares, rows, [f"{share:.0f}" for share in shares], offset=(6, 0)),
+        Points("this", [-6], [at], size=110, legend="this sample", **_THIS),
     ]
     # Every label is padded alike, so that the axis holds still from draw to draw.
     ticks = {

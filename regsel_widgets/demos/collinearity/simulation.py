@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from regsel_widgets.core.arrays import Bools, Floats
-from regsel_widgets.core.design import Design
+from regsel_widgets.core import Bools, Design, Floats
 from regsel_widgets.core.procedure import Procedure
 
 NAMES = ("x1", "x2", "x3", "x4")

@@ -7,12 +7,7 @@ import pandas as pd
 import traitlets as t
 
 from regsel_widgets.core.procedure import all_selectors
-from regsel_widgets.demos.collinearity.page import (
-    choices_chart,
-    coefficients_chart,
-    demo_sentences,
-    predictors_chart,
-)
+from regsel_widgets.demos.collinearity import page
 from regsel_widgets.demos.collinearity.simulation import DRAWS, Samples
 from regsel_widgets.demos.demo import Demo, box
 from regsel_widgets.widgets.chart_view import ChartView
@@ -24,7 +19,7 @@ _SELECTORS = ("cp", "bic", "aic", "both", "vif", "rp")
 class CollinearityDemo(Demo):
     """Synthetic samples of y = x1 + x2 + noise, with x3 and x4 as decoys.
 
-    Every setting is a trait and a keyword. `seed` numbers the sample on show, and "Draw again"
+    Every setting is a trait and a keyword. `seed` numbers the current sample, and "Draw again"
     moves it on. `samples` holds the hundred that it is shown among.
     """
 
@@ -45,24 +40,19 @@ class CollinearityDemo(Demo):
         self.predictors, self.coefficients = (ChartView(200, quick_points=True) for _ in range(2))
         self.choices = ChartView(200)
         views = (self.coefficients, self.choices, self.predictors)
+        rows = self.control("n", w.IntSlider(min=10, max=300, description="Rows"))
+        selector = self.control("selector", w.Dropdown(options=options, description="Selector"))
         self.arrange(
             Text("Synthetic data. The truth: y = x1 + x2 + noise. x3 and x4 have no effect."),
-            box(
-                "sliders",
-                self.control("correlation", correlation),
-                self.control("n", w.IntSlider(min=10, max=300, description="Rows")),
-            ),
-            row(
-                self.again,
-                self.control("selector", w.Dropdown(options=options, description="Selector")),
-            ),
+            box("sliders", self.control("correlation", correlation), rows),
+            row(self.again, selector),
             self.verdict,
             columns(*(box("narrow", view) for view in views)),
         )
         self.update(**settings)
 
     def to_frame(self) -> pd.DataFrame:
-        """The sample on show."""
+        """The current sample."""
         assert self.samples
         return self.samples.table(self.seed % DRAWS)
 
@@ -72,7 +62,7 @@ class CollinearityDemo(Demo):
         if (samples := Samples(self.correlation, self.n, self.selector, batch)) == self.samples:
             samples = self.samples
         self.set_trait("samples", samples)
-        self.verdict.show(*demo_sentences(samples, draw))
-        self.predictors.show(predictors_chart(samples, draw))
-        self.coefficients.show(coefficients_chart(samples, draw))
-        self.choices.show(choices_chart(samples, draw))
+        self.verdict.show(*page.demo_sentences(samples, draw))
+        self.predictors.show(page.predictors_chart(samples, draw))
+        self.coefficients.show(page.coefficients_chart(samples, draw))
+        self.choices.show(page.choices_chart(samples, draw))

@@ -1,13 +1,14 @@
 """Lord's paradox in words and charts: one study's crossplot, and many studies' estimates."""
 
 import cmath
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from regsel_widgets.analyses.lord import LordsParadox, Measurements, Moments
-from regsel_widgets.core.arrays import Floats
+from regsel_widgets.core import Floats
 from regsel_widgets.demos.lord.simulation import REPEATS, SPREAD, Scenario
 from regsel_widgets.pages.chart import (
     Area,
@@ -19,10 +20,10 @@ from regsel_widgets.pages.chart import (
     Line,
     Marker,
     Points,
+    Style,
     span,
-    thin,
-    thinned_note,
 )
+from regsel_widgets.pages.drawing import hidden, thin, thinned_note
 from regsel_widgets.pages.page import Page
 
 LAYERS = {
@@ -90,19 +91,18 @@ def crossplot(found: LordsParadox, shown: Collection[str], centre: float | None 
     study = found.study
     limits = span([study.before, study.after])
     if centre is not None:
-        reach = max(
-            20, 5 * np.ceil(np.abs(np.array([study.before, study.after]) - centre).max() / 5)
-        )
+        farthest = np.abs(np.array([study.before, study.after]) - centre).max()
+        reach = max(20, 5 * np.ceil(farthest / 5))
         limits = (centre - reach, centre + reach)
     kept = thin(study.before, study.after)
     layers: list[Layer] = []
     for index, (colour, marker) in enumerate(_GROUPS):
         rows, name = kept[study.group[kept] == index], study.levels[index]
         x, y = study.before[rows], study.after[rows]
-        style = {"colour": colour, "marker": marker, "size": 20, "opacity": 0.7, "legend": name}
+        style: Style = {"colour": colour, "marker": marker, "size": 20, "opacity": 0.7}
         layers += [
             Area(f"ellipse {index}", *_ellipse(found.moments[index]), colour=colour, opacity=0.13),
-            Points(f"group {index}", x, y, **style),  # type: ignore[arg-type]
+            Points(f"group {index}", x, y, legend=name, **style),
         ]
     means = np.array([cloud.mean for cloud in found.moments]).T
     layers += [
@@ -110,13 +110,8 @@ def crossplot(found: LordsParadox, shown: Collection[str], centre: float | None 
         *_lines(found, shown),
         Points("means", *means, colour="ink", marker="cross", size=130, legend="means"),
     ]
-    before, after = (_label(name, study) for name in study.names)
-    return Chart(
-        Axis(before, limits, grid=False),
-        Axis(after, limits, grid=False),
-        layers,
-        note=thinned_note(len(kept), len(study.group)),
-    )
+    before, after = (Axis(_label(name, study), limits, grid=False) for name in study.names)
+    return Chart(before, after, layers, note=thinned_note(len(kept), len(study.group)))
 
 
 def repeats_chart(scenario: Scenario, study: Measurements) -> Chart:
@@ -133,25 +128,14 @@ def repeats_chart(scenario: Scenario, study: Measurements) -> Chart:
         layers.append(Area(f"estimates {index}", x, y, colour=colours[index], opacity=0.75))
         mean, spread = study.amount(values.mean(), False), study.amount(values.std(), False)
         captions.append(f"Statistician {index + 1}: mean {mean}, SD {spread}")
-    truth = scenario.effect
+    truth = [[scenario.effect] * 2] * 2, [[0, 0.7], [1, 1.7]]
     layers += [
         Line("floor", [-reach, reach], [1, 1], colour="grey", width=1),
-        Line(
-            "truth",
-            [[truth, truth]] * 2,
-            [[0, 0.7], [1, 1.7]],
-            colour="ink",
-            width=2.5,
-            legend="true effect",
-        ),
-        Labels("captions", [-reach] * 2, [1.85, 0.85], text=captions),
+        Line("truth", *truth, colour="ink", width=2.5, legend="true effect"),
+        Labels("captions", [-reach] * 2, [1.85, 0.85], captions),
     ]
-    label = _label(f"estimates of {REPEATS:,} studies", study)
-    return Chart(
-        Axis(label, (-reach, reach), grid=False),
-        Axis(limits=(0, 2), visible=False, grid=False),
-        layers,
-    )
+    across = Axis(_label(f"estimates of {REPEATS:,} studies", study), (-reach, reach), grid=False)
+    return Chart(across, hidden(0, 2), layers)
 
 
 def _label(name: str, study: Measurements) -> str:
@@ -166,39 +150,22 @@ def _ellipse(cloud: Moments) -> Floats:
 
 
 def _lines(found: LordsParadox, shown: Collection[str]) -> list[Layer]:
-    clouds, pooled = found.moments, found.pooled
+    def line(key: str, clouds: Iterable[Moments], slope: str, **style: Any) -> Line:
+        return Line(key, *_segments([(cloud, getattr(cloud, slope)) for cloud in clouds]), **style)
+
+    groups, pooled = found.moments, f"pooled, slope {found.pooled.slope:z.2f}"
+    dashed: Style = {"colour": "purple", "dash": "dashed", "width": 2.5}
     lines = [
-        Line(
-            "regression",
-            *_segments([(cloud, cloud.slope) for cloud in clouds]),
-            colour="ink",
-            legend="regression",
+        line("regression", groups, "slope", colour="ink", legend="regression"),
+        line("reverse", groups, "reverse_slope", legend="reverse", **dashed),
+        line(
+            "major_axis", groups, "major_axis_slope", colour="green", width=4, legend="major axis"
         ),
-        Line(
-            "reverse",
-            *_segments([(cloud, cloud.reverse_slope) for cloud in clouds]),
-            colour="purple",
-            dash="dashed",
-            width=2.5,
-            legend="reverse",
-        ),
-        Line(
-            "major_axis",
-            *_segments([(cloud, cloud.major_axis_slope) for cloud in clouds]),
-            colour="green",
-            width=4,
-            legend="major axis",
-        ),
-        Line(
-            "pooled",
-            *_segments([(pooled, pooled.slope)]),
-            colour="red",
-            dash="dotted",
-            width=3.5,
-            legend=f"pooled, slope {pooled.slope:z.2f}",
+        line(
+            "pooled", [found.pooled], "slope", colour="red", dash="dotted", width=3.5, legend=pooled
         ),
     ]
-    return [line for line in lines if line.key in shown]
+    return [each for each in lines if each.key in shown]
 
 
 def _segments(lines: list[tuple[Moments, float]]) -> tuple[Floats, Floats]:
@@ -214,10 +181,8 @@ def _segments(lines: list[tuple[Moments, float]]) -> tuple[Floats, Floats]:
 
 def identity(found: LordsParadox) -> str:
     """The identity in this study's numbers."""
-    ancova, change, gap = (
-        found.study.amount(value, unit=False)
-        for value in (found.ancova, found.change, found.baseline_gap)
-    )
+    values = found.ancova, found.change, found.baseline_gap
+    ancova, change, gap = (found.study.amount(value, unit=False) for value in values)
     slope, gap = (_bracketed(text) for text in (f"{found.slope:z.3f}".replace("-", "−"), gap))
     return f"{ancova} = {change} + (1 − {slope}) × {gap}"
 

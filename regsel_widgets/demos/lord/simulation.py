@@ -8,7 +8,7 @@ import numpy as np
 
 from regsel_widgets.analyses.lord import Measurements
 from regsel_widgets.analyses.suppression import whiten
-from regsel_widgets.core.arrays import Floats
+from regsel_widgets.core import Floats
 
 SPREAD = 4.0  # The standard deviation within a group, before and after.
 MOST_PER_GROUP = 250

@@ -168,9 +168,7 @@ class Tour(w.VBox):
             self.text.show(step.question.format_map(words))
             return
         right = choices[step.answer]
-        mark = (
-            f"✓ You predicted rightly: “{right}”."
-            if prediction == step.answer
-            else f"✗ You predicted “{choices[prediction]}”, but the answer was “{right}”."
-        )
+        mark = f"✓ You predicted rightly: “{right}”."
+        if prediction != step.answer:
+            mark = f"✗ You predicted “{choices[prediction]}”, but the answer was “{right}”."
         self.text.show(mark, step.explanation.format_map(words))

@@ -15,7 +15,7 @@ from regsel_widgets.analyses.lord import (
 )
 from regsel_widgets.analyses.result import Presenter
 from regsel_widgets.analyses.running import take_table_keywords
-from regsel_widgets.core.arrays import Name
+from regsel_widgets.core import Name
 from regsel_widgets.demos.demo import Demo, Refused, box
 from regsel_widgets.demos.lord import page
 from regsel_widgets.demos.lord.simulation import MOST_PER_GROUP, ORIGINS, STORIES, Scenario
@@ -33,7 +33,7 @@ class LordsParadoxDemo(Demo, Presenter):
 
     Without `data` the study is synthetic. With it, the demo shows its columns `before`, `after`
     and `group`. Every setting is a trait and a keyword; `step=1` opens the guided tour. `result`
-    is what `lords_paradox` gives for the study on show, and `to_frame()` is that study.
+    is what `lords_paradox` gives for the current study, and `to_frame()` is that study.
     """
 
     telling = t.Enum([*STORIES, "data"], "dining").tag(setting=True)
@@ -86,7 +86,7 @@ class LordsParadoxDemo(Demo, Presenter):
         return found or lords_paradox(self.to_frame(), *_COLUMNS), None
 
     def to_frame(self) -> pd.DataFrame:
-        """The study on show, with columns `before`, `after` and `group`."""
+        """The current study, with columns `before`, `after` and `group`."""
         if self.result is None:
             raise InputError(self.message.text)
         study = self.result.study
@@ -114,13 +114,7 @@ class LordsParadoxDemo(Demo, Presenter):
     def _build(self) -> None:
         titles = {key: story.title for key, story in STORIES.items()}
         titles |= {} if self._data is None else {"data": "Your data"}
-        menus = [
-            self.control(name, w.Dropdown(description=label, options=_menu(options)))
-            for name, label, options in [
-                ("telling", "Story", titles),
-                ("origin", "Groups", ORIGINS),
-            ]
-        ]
+        menus = self._menu("telling", "Story", titles), self._menu("origin", "Groups", ORIGINS)
         for name, step in _SLIDERS.items():
             trait = self.traits()[name]
             kind = w.IntSlider if name == "n" else w.FloatSlider
@@ -128,7 +122,7 @@ class LordsParadoxDemo(Demo, Presenter):
         self.controls["correlation"].description = "Correlation"
         self.controls["n"].description = "Group size"
         self.controls["gap"].readout_format = self.controls["effect"].readout_format = ".1f"
-        exact = w.Checkbox(description="Exact moments", indent=False)
+        exact = w.Checkbox(description="Match the means exactly", indent=False)
         exact.tooltip = "Give the sample exactly the model's means, spreads and correlation"
         self.again = button("Draw again", "Take a new random sample")
         self.start = button("Guided tour", button_style="primary")
@@ -137,12 +131,7 @@ class LordsParadoxDemo(Demo, Presenter):
         self._sampling = row(self.control("exact", exact), self.again)
         self._sliders = box("sliders", *(self.controls[name] for name in _SLIDERS))
         names = {} if self._data is None else {name: str(name) for name in self._data.columns}
-        self._pickers = row(
-            *(
-                self.control(role, w.Dropdown(description=role.title(), options=_menu(names)))
-                for role in (_COLUMNS if names else ())
-            )
-        )
+        self._pickers = row(*(self._menu(role, role.title(), names) for role in _COLUMNS if names))
         self.switches = {
             key: w.Checkbox(description=label, indent=False) for key, label in page.LAYERS.items()
         }
@@ -153,25 +142,21 @@ class LordsParadoxDemo(Demo, Presenter):
         self.crossplot, self.repeats = ChartView(270, quick_points=True), ChartView(140)
         self.estimates, self.diagram, self.judgement = w.HTML(), w.HTML(), Text()
         self.footnote = Text(style="quiet")
-        self._placeholder = Text(*page.BEFORE_PREDICTING).add_class("rw-veil")
+        self._placeholder = Text(*page.BEFORE_PREDICTING).add_class("rw-placeholder")
         truth = w.VBox([self.diagram, self.repeats, self.judgement])
-        self.tabs = self.tabs_for(
-            "panel", {"Two statisticians": self.estimates, "Who is right?": truth}
-        )
+        pages = {"Two statisticians": self.estimates, "Who is right?": truth}
+        self.tabs = self.tabs_for("panel", pages)
         self._switches = box("pair", *self.switches.values()).add_class("rw-layers")
         left = w.VBox([self.crossplot, self._switches])
         self._results = columns(left, w.VBox([self._placeholder, self.tabs]))
         self.story.layout.flex = "1"
         self._top = w.VBox([row(*menus, self._sampling), row(self.story, self.start)])
-        self.arrange(
-            self._top,
-            self.tour,
-            self._sliders,
-            self._pickers,
-            self.message,
-            self._results,
-            self.footnote,
-        )
+        controls = self._top, self.tour, self._sliders, self._pickers
+        self.arrange(*controls, self.message, self._results, self.footnote)
+
+    def _menu(self, name: str, label: str, labels: dict[Any, str]) -> w.Widget:
+        options = [(text, key) for key, text in labels.items()]
+        return self.control(name, w.Dropdown(description=label, options=options))
 
     def _switched(self) -> None:
         if not self._busy:
@@ -250,10 +235,6 @@ class LordsParadoxDemo(Demo, Presenter):
         show_if(not asking, self._switches)
         show_if(hidden, self._placeholder)
         show_if(not hidden, self.tabs)
-
-
-def _menu(labels: dict[Any, str]) -> list[tuple[str, Any]]:
-    return [(label, key) for key, label in labels.items()]
 
 
 def _estimates_html(found: LordsParadox) -> str:

@@ -15,18 +15,9 @@ from regsel_widgets.analyses.suppression import (
     solve,
 )
 from regsel_widgets.errors import counted
-from regsel_widgets.pages.chart import (
-    Area,
-    Axis,
-    Chart,
-    Colour,
-    Labels,
-    Layer,
-    Line,
-    Points,
-    clip_text,
-    rectangles,
-)
+from regsel_widgets.formatting import clip_text
+from regsel_widgets.pages.chart import Area, Axis, Chart, Colour, Labels, Layer, Line, Points
+from regsel_widgets.pages.drawing import hidden, rectangles
 from regsel_widgets.pages.page import Page
 
 REGION_COLOURS: dict[str, Colour] = {
@@ -95,10 +86,8 @@ class SuppressorsPage(Page[Suppressors]):
 
     @property
     def verdict(self) -> list[str]:
-        pairs, first = self.result.table, self.result.pair(0)
-        lead = (
-            f"Of {counted(len(pairs), 'pair')}, {(pairs['strength'] > 0).sum():,} show suppression."
-        )
+        pairs, first = self.result.table["strength"], self.result.pair(0)
+        lead = f"Of {counted(len(pairs), 'pair')}, {(pairs > 0).sum():,} show suppression."
         return [lead, f"The first is {first.names[1]} with {first.names[2]}. {first.verdict[0]}"]
 
     @property
@@ -112,62 +101,33 @@ def weights_chart(found: Suppression) -> Chart:
     at = np.array([-0.21, 0.79, 0.21, 1.21])
     x, y = rectangles(at - 0.19, at + 0.19, 0, heights)
     top, bottom = max(1.0, heights.max()), min(0.0, heights.min())
-    room = 0.16 * (top - bottom)
+    room, text = 0.16 * (top - bottom), [decimals(height) for height in heights]
     layers = [
         Area("alone", x[:2], y[:2], colour="grey", opacity=0.3, outline=1, legend="correlation"),
         Area("together", x[2:], y[2:], colour="green", legend="weight"),
         Line("zero", [-0.5, 1.5], [0, 0], colour="ink", width=1),
-        Labels(
-            "values",
-            at,
-            np.maximum(heights, 0),
-            text=[decimals(height) for height in heights],
-            align="middle",
-            offset=(0, -9),
-            size=12,
-        ),
+        Labels("values", at, np.maximum(heights, 0), text, align="middle", offset=(0, -9), size=12),
     ]
-    names = dict(enumerate(map(clip_text, found.names[1:])))
-    return Chart(
-        Axis(limits=(-0.5, 1.5), ticks={float(k): v for k, v in names.items()}, grid=False),
-        Axis(limits=(bottom - room / 4, top + room), visible=False, grid=False),
-        layers,
-        title="Weights and correlations",
-    )
+    across = Axis("", (-0.5, 1.5), dict(enumerate(map(clip_text, found.names[1:]))), grid=False)
+    return Chart(across, hidden(bottom - room / 4, top + room), layers, "Weights and correlations")
 
 
 def r2_chart(found: Suppression) -> Chart:
     """R² beside the sum of the squared correlations."""
     first, total = found.r_y1**2, found.r2 - found.gain
     sum_text = f"{decimals(first)} + {decimals(found.r_y2**2)} = {decimals(total)}"
-    end = max(1.0, total)
+    text = [f"Sum of r²: {sum_text}", f"R² together: {decimals(found.r2)}"]
+    alone = rectangles([0, first], [first, total], 1.05, 1.5)
     layers = [
-        Area(
-            "alone",
-            *rectangles([0, first], [first, total], 1.05, 1.5),
-            colour="grey",
-            opacity=0.3,
-            outline=1,
-        ),
+        Area("alone", *alone, colour="grey", opacity=0.3, outline=1),
         Area("together", *rectangles(0, found.r2, 0.05, 0.5), colour="green"),
-        Labels(
-            "values",
-            [0, 0],
-            [1.75, 0.75],
-            text=[f"Sum of r²: {sum_text}", f"R² together: {decimals(found.r2)}"],
-        ),
+        Labels("values", [0, 0], [1.75, 0.75], text),
     ]
     relation = "exceeds" if found.enhancement else "falls short of"
-    return Chart(
-        Axis(
-            f"share of {clip_text(found.names[0])} explained",
-            (0, end),
-            {0: "0", 0.5: "0.5", 1: "1"},
-        ),
-        Axis(limits=(0, 2), visible=False, grid=False),
-        layers,
-        title=f"R² {'about equals' if abs(found.gain) < 5e-4 else relation} the sum",
-    )
+    title = f"R² {'about equals' if abs(found.gain) < 5e-4 else relation} the sum"
+    label = f"share of {clip_text(found.names[0])} explained"
+    across = Axis(label, (0, max(1.0, total)), {0: "0", 0.5: "0.5", 1: "1"})
+    return Chart(across, hidden(0, 2), layers, title)
 
 
 def curves_chart(found: Suppression) -> Chart:
@@ -177,7 +137,7 @@ def curves_chart(found: Suppression) -> Chart:
     curve = solve(found.r_y1, found.r_y2, r_12)
     now, total = found.r_12, found.r2 - found.gain
     reach = max(1.0, math.ceil(2 * max(map(abs, [*found.beta, total]))) / 2)
-    floor, ceiling = -1.25 * reach, 1.4 * reach
+    floor, handle, ceiling = -1.25 * reach, -1.12 * reach, 1.4 * reach
     first, second = (f"weight of {clip_text(name)}" for name in found.names[1:])
     # Clipped, so that a curve leaves the picture below the regions' names.
     beta_1, beta_2 = (np.where(abs(b) <= 1.03 * reach, b, np.nan) for b in curve[:2])
@@ -190,15 +150,11 @@ def curves_chart(found: Suppression) -> Chart:
         Line("sum", [low, high], [total, total], colour="ink", dash="dotted", legend="sum of r²"),
         Line("now", [now, now], [floor, reach], colour="ink", width=1),
         Points("values", [now] * 3, [*found.beta, found.r2], colour="ink", size=40),
-        Points(
-            "handle", [now], [-1.12 * reach], colour="ink", marker="diamond", size=260, drag="x"
-        ),
+        Points("handle", [now], [handle], colour="ink", marker="diamond", size=260, drag="x"),
     ]
-    return Chart(
-        Axis("r₁₂, between the predictors (drag the ◆)", (-1, 1), _ticks(1, 0.5), grid=False),
-        Axis("standardised weight, or R²", (floor, ceiling), _ticks(reach, _step(reach))),
-        layers,
-    )
+    across = Axis("r₁₂, between the predictors (drag the ◆)", (-1, 1), _ticks(1, 0.5), grid=False)
+    ticks = _ticks(reach, 0.5 if reach <= 2 else math.ceil(reach / 4))
+    return Chart(across, Axis("standardised weight, or R²", (floor, ceiling), ticks), layers)
 
 
 def crossplots(found: Suppression) -> list[Chart]:
@@ -212,19 +168,13 @@ def crossplots(found: Suppression) -> list[Chart]:
         (two, second, one, first, "r", found.r_12),
         ("prediction", fitted, response, y, "R", math.sqrt(found.r2)),
     ]
-    limits, ticks = (-3.8, 3.8), _ticks(2, 2)
-    return [
-        Chart(
-            Axis(across, limits, ticks),
-            Axis(up, limits, ticks),
-            [
-                Points("rows", x, y, colour="green" if symbol == "R" else "blue", size=14),
-                Line("fit", limits, np.multiply(limits, 1 if symbol == "R" else r), colour="ink"),
-            ],
-            title=f"{symbol} = {decimals(r)}",
-        )
-        for across, x, up, y, symbol, r in panels
-    ]
+    limits, ticks, charts = (-3.8, 3.8), _ticks(2, 2), []
+    for across, x, up, y, symbol, r in panels:
+        rows = Points("rows", x, y, colour="green" if symbol == "R" else "blue", size=14)
+        line = Line("fit", limits, np.multiply(limits, 1 if symbol == "R" else r), colour="ink")
+        axes = Axis(across, limits, ticks), Axis(up, limits, ticks)
+        charts.append(Chart(*axes, [rows, line], f"{symbol} = {decimals(r)}"))
+    return charts
 
 
 def _regions(found: Suppression, floor: float, ceiling: float) -> list[Layer]:
@@ -252,11 +202,7 @@ def _regions(found: Suppression, floor: float, ceiling: float) -> list[Layer]:
         opacity = 0.4 if kind == "impossible" else 0.16
         layers.append(Area(kind, x, y, colour=colour, opacity=opacity, legend=legend))
     at, heights, text = zip(*names, strict=True) if names else ((), (), ())
-    return [*layers, Labels("regions", at, heights, text=text, align="middle", size=12)]
-
-
-def _step(reach: float) -> float:
-    return 0.5 if reach <= 2 else math.ceil(reach / 4)
+    return [*layers, Labels("regions", at, heights, text, align="middle", size=12)]
 
 
 def _ticks(reach: float, step: float) -> dict[float, str]:
@@ -268,10 +214,8 @@ def slider_range(found: Suppression, name: str) -> tuple[float, float]:
     """The hundredths that one correlation can reach, widened to hold its present value."""
     low, high = possible_range(*_others(found, name))
     now = getattr(found, name)
-    lowest, highest = (
-        max(math.ceil(100 * low - 1e-10), -99),
-        min(math.floor(100 * high + 1e-10), 99),
-    )
+    lowest = max(math.ceil(100 * low - 1e-10), -99)
+    highest = min(math.floor(100 * high + 1e-10), 99)
     return min(lowest / 100, now), max(highest / 100, now)
 
 

@@ -1,10 +1,13 @@
 """The Venn diagram of explained variance, to scale inside the response's circle."""
 
+from typing import Any
+
 import numpy as np
 
 from regsel_widgets.analyses.suppression import Suppression, decimals
-from regsel_widgets.formatting import number
-from regsel_widgets.pages.chart import Area, Axis, Chart, Colour, Labels, Layer, Line, clip_text
+from regsel_widgets.formatting import clip_text, number
+from regsel_widgets.pages.chart import Area, Chart, Colour, Labels, Layer, Line
+from regsel_widgets.pages.drawing import hidden
 
 # Points spread evenly over the unit disc, as complex numbers. Areas are counted with them.
 _COUNT = np.arange(3000)
@@ -24,40 +27,27 @@ def venn_chart(found: Suppression) -> Chart:
     for place, (centre, colour) in enumerate(styles):
         ring = centre + _CIRCLE
         opacity = 0.06 if found.enhancement else 0.22
-        layers += [
-            Area(f"disc {place}", ring.real, ring.imag, colour=colour, opacity=opacity),
-            Line(
-                f"ring {place}",
-                ring.real,
-                ring.imag,
-                colour=colour,
-                dash="dashed" if found.enhancement and place else "solid",
-            ),
-        ]
+        dash: Any = "dashed" if found.enhancement and place else "solid"
+        layers.append(Area(f"disc {place}", ring.real, ring.imag, colour=colour, opacity=opacity))
+        layers.append(Line(f"ring {place}", ring.real, ring.imag, colour=colour, dash=dash))
     # Each predictor's name hangs below its circle and runs outwards, so the two never meet.
     left, right = (centre - 1.2j for centre in centres)
     layers += [
-        Labels("response", [0], [1.18], text=[y], align="middle", bold=True),
-        Labels("first", [left.real], [left.imag], text=[first], colour="blue", align="end"),
-        Labels("second", [right.real], [right.imag], text=[second], colour="red"),
+        Labels("response", [0], [1.18], [y], align="middle", bold=True),
+        Labels("first", [left.real], [left.imag], [first], colour="blue", align="end"),
+        Labels("second", [right.real], [right.imag], [second], colour="red"),
     ]
     spots = {letter: _DISC[inside] for letter, inside in parts.items() if inside.mean() > 0.02}
     middles = np.array([_middle(points) for points in spots.values()], complex)
     if not found.enhancement:
-        layers.append(Labels("parts", middles.real, middles.imag, text=[*spots], align="middle"))
+        layers.append(Labels("parts", middles.real, middles.imag, [*spots], align="middle"))
     to_scale = abs(parts["c"].mean() - shared) < 0.01
     bottom = min(-2.5, left.imag - 0.2, right.imag - 0.2)
     half = 0.8 * (1.4 - bottom)
-    return Chart(
-        Axis(limits=(-half, half), visible=False, grid=False),
-        Axis(limits=(bottom, 1.4), visible=False, grid=False),
-        layers,
-        title="No areas can show this case"
-        if found.enhancement
-        else f"The predictors cover {decimals(found.r2)} of {y}",
-        note=_reading(found, to_scale),
-        aspect=1.6,
-    )
+    title = f"The predictors cover {decimals(found.r2)} of {y}"
+    title = "No areas can show this case" if found.enhancement else title
+    axes = hidden(-half, half), hidden(bottom, 1.4)
+    return Chart(*axes, layers, title, _reading(found, to_scale), aspect=1.6)
 
 
 def _reading(found: Suppression, to_scale: bool) -> str:
@@ -76,11 +66,7 @@ def _reading(found: Suppression, to_scale: bool) -> str:
     )
     if found.kind == "net":
         reading += " Areas have no sign, so they hide the reversed weight."
-    return (
-        reading
-        if to_scale
-        else f"{reading} Circles cannot overlap this little: c is drawn too large."
-    )
+    return reading + " Circles cannot overlap this little: c is drawn too large." * (not to_scale)
 
 
 def _centres(first: float, second: float, shared: float) -> tuple[complex, complex]:

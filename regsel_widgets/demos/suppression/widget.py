@@ -17,22 +17,14 @@ from regsel_widgets.analyses.suppression import (
     find_suppressors,
     suppression,
 )
-from regsel_widgets.core.arrays import Name
+from regsel_widgets.core import Name
 from regsel_widgets.demos.demo import Demo, Refused, box
-from regsel_widgets.demos.suppression.page import (
-    CORRELATIONS,
-    PRESETS,
-    crossplots,
-    curves_chart,
-    edge,
-    r2_chart,
-    slider_range,
-    weights_chart,
-)
+from regsel_widgets.demos.suppression import page
+from regsel_widgets.demos.suppression.page import CORRELATIONS, PRESETS
 from regsel_widgets.demos.suppression.venn import venn_chart
-from regsel_widgets.design.spec import Names
+from regsel_widgets.design.spec import Names, without_none
 from regsel_widgets.errors import InputError
-from regsel_widgets.pages.chart import clip_text
+from regsel_widgets.formatting import clip_text
 from regsel_widgets.widgets.chart_view import ChartView
 from regsel_widgets.widgets.controls import as_label
 from regsel_widgets.widgets.parts import Text, button, columns, row, set_class
@@ -44,16 +36,14 @@ class SuppressionDemo(Demo, Presenter):
     """How three correlations decide the weights and R² of two predictors.
 
     With `data` and `response`, `pairs` is what `find_suppressors` gives, and `pair` is the
-    position of the one on show. Every setting is a trait and a keyword. `result` is what
-    `suppression` gives for the correlations on show.
+    position of the current one. Every setting is a trait and a keyword. `result` is what
+    `suppression` gives for the current correlations.
     """
 
     r_y1 = t.Float(0.5).tag(setting=True)
     r_y2 = t.Float(0.3).tag(setting=True)
     r_12 = t.Float(0.0).tag(setting=True)
-    names = t.Tuple(t.Unicode(), t.Unicode(), t.Unicode(), default_value=("y", "x1", "x2")).tag(
-        setting=True
-    )
+    names = t.Tuple(*[t.Unicode()] * 3, default_value=("y", "x1", "x2")).tag(setting=True)
     preset = t.Enum(list(PRESETS), None, allow_none=True).tag(setting=True)
     pair = t.Int(None, min=0, allow_none=True).tag(setting=True)
     panel = t.Enum(["curves", "crossplots", "venn"], "curves").tag(setting=True)
@@ -83,9 +73,7 @@ class SuppressionDemo(Demo, Presenter):
 
     def update(self, **settings: Any) -> None:
         """As for any demo. Correlations and names are applied on top of a preset or a pair."""
-        sources = {
-            key: settings[key] for key in ("preset", "pair") if settings.get(key) is not None
-        }
+        sources = without_none(preset=settings.get("preset"), pair=settings.get("pair"))
         if sources and settings.keys() & {*CORRELATIONS, "names"}:
             super().update(**sources)
             settings = {key: value for key, value in settings.items() if key not in sources}
@@ -112,7 +100,9 @@ class SuppressionDemo(Demo, Presenter):
         for kind, each in self.buttons.items():
             self.on(each, partial(self.update, preset=kind))
         self.menu = w.Dropdown(description="Your pairs", options=self._pair_options(), value=None)
-        self.menu.observe(self._pair_chosen, "value")
+        self.menu.observe(
+            lambda change: None if self._busy else self.update(pair=change.new), "value"
+        )
         sliders = [
             self.control(name, w.FloatSlider(min=-1, max=1, step=0.01)) for name in CORRELATIONS
         ]
@@ -145,16 +135,12 @@ class SuppressionDemo(Demo, Presenter):
             for position, pair in enumerate(listed)
         ]
 
-    def _pair_chosen(self, change: t.Bunch) -> None:
-        if not self._busy:
-            self.pair = change.new
-
     def _dragged(self, key: str, index: int, x: float, y: float) -> None:
         self.moved("r_12", round(x, 2))
 
     def moved(self, name: str, value: float) -> None:
         """A slider stops at the edge of the possible region, and the demo says why."""
-        low, high = slider_range(self.result, name)
+        low, high = page.slider_range(self.result, name)
         self._edge = "" if low < value < high else name
         self.update(**{name: min(max(value, low), high)})
 
@@ -167,14 +153,14 @@ class SuppressionDemo(Demo, Presenter):
             f"<p><b>{KINDS[found.kind]}.</b> {escape(found.explanation)}</p>"
             f"<p>{escape(found.transitivity)}</p>"
         )
-        self.weights.show(weights_chart(found))
-        self.r2.show(r2_chart(found))
+        self.weights.show(page.weights_chart(found))
+        self.r2.show(page.r2_chart(found))
         if self.panel == "curves":
-            self.curves.show(curves_chart(found))
+            self.curves.show(page.curves_chart(found))
         elif self.panel == "venn":
             self.venn.show(venn_chart(found))
         else:
-            for view, chart in zip(self.crossplots, crossplots(found), strict=True):
+            for view, chart in zip(self.crossplots, page.crossplots(found), strict=True):
                 view.show(chart)
 
     def _load(self, changed: set[str]) -> None:
@@ -200,7 +186,7 @@ class SuppressionDemo(Demo, Presenter):
         self.menu.value = self.pair if self.pair in range(len(self.menu.options)) else None
         story = "What if? These correlations are of your own choosing."
         if self._edge:
-            story = edge(self.result, self._edge)
+            story = page.edge(self.result, self._edge)
         elif self.preset:
             story = PRESETS[self.preset].story
         elif self.pair is not None:

@@ -9,23 +9,18 @@ import pandas as pd
 
 from regsel_widgets.analyses.collinearity import Collinearity
 from regsel_widgets.analyses.pruning import Pruning, prune_vif
-from regsel_widgets.core.watch import Progress, Watch
+from regsel_widgets.core import Watch
+from regsel_widgets.core.watch import Progress
+from regsel_widgets.design.spec import without_none
 from regsel_widgets.errors import InputError
 from regsel_widgets.formatting import table_html
-from regsel_widgets.pages.collinearity import (
-    FORMULAS,
-    MOST_NARROW,
-    correlation_chart,
-    proportions_chart,
-    vif_chart,
-)
+from regsel_widgets.pages import collinearity as charts
 from regsel_widgets.pages.model import quality
 from regsel_widgets.pages.subsets import SubsetsPage
 from regsel_widgets.widgets.chart_view import ChartView
 from regsel_widgets.widgets.controls import sized
 from regsel_widgets.widgets.panels.panel import Panel, tables_of
-from regsel_widgets.widgets.parts import Text, button, columns, row, show_if
-from regsel_widgets.widgets.texts import Equation, Folded
+from regsel_widgets.widgets.parts import Equation, Folded, Text, button, columns, row, show_if
 
 
 @dataclass(frozen=True)
@@ -45,21 +40,19 @@ class CollinearityPanel(Panel):
     def build(self) -> list[w.Widget]:
         self.verdict, self.notes = Text(style="callout"), Text(style="quiet")
         self.correlations, self.vifs, self.proportions = ChartView(), ChartView(), ChartView()
-        self.threshold = w.BoundedFloatText(
-            min=1, max=1e9, description="Largest VIF", **sized("Largest VIF", 70)
-        )
+        label = "Largest VIF"
+        self.threshold = w.BoundedFloatText(min=1, max=1e9, description=label, **sized(label, 70))
         self.pruned, self.equation = Text(style="callout"), Equation()
         self.quality = Text(style="quiet")
         self.steps, self.plot = w.HTML(_dom_classes=["rw-scroll"]), ChartView(220)
         self.use = button("Use this model", "Pick it in the Subsets tab", icon="check")
         self.bind(self.threshold, "threshold")
         self.on(self.use, lambda: self.analysis.pick(self.work.value.pruning.best.terms))
-        self._pruning = columns(
-            w.VBox([self.steps, self.equation, self.quality, row(self.use)]), self.plot
-        )
+        model = w.VBox([self.steps, self.equation, self.quality, row(self.use)])
+        self._pruning = columns(model, self.plot)
         self.body.children = [
             self.verdict,
-            Folded("Formulas", *FORMULAS),
+            Folded("Formulas", *charts.FORMULAS),
             columns(self.correlations, self.vifs),
             self.proportions,
             row(Text("Prune, then choose by Cp", style="heading"), self.threshold),
@@ -70,16 +63,12 @@ class CollinearityPanel(Panel):
         return [self.job_bar, self.body]
 
     def request(self) -> tuple[Any, ...]:
-        store = self.analysis.store
-        return (
-            store.table,
-            self.settings.threshold,
-            store.settings.include,
-            store.settings.search.n_jobs,
-        )
+        shared = self.store.settings
+        options = without_none(include=shared.include or None, n_jobs=shared.search.n_jobs)
+        return self.store.table, options | self.settings.keywords()
 
     def compute(self, request: Any, watch: Watch) -> Diagnosis:
-        table, threshold, include, n_jobs = request
+        table, options = request
         found = Diagnosis(Collinearity.of(table.frame))
         found.collinearity.page().charts  # noqa: B018 (this thread works out their numbers)
 
@@ -89,10 +78,8 @@ class CollinearityPanel(Panel):
                 watch.listener(replace(update, so_far=lambda: found))
 
         try:
-            options = {"threshold": threshold, "include": [*include] or None, "n_jobs": n_jobs}
-            return replace(
-                found, pruning=prune_vif.on(table, replace(watch, listener=relay), **options)
-            )
+            pruning = prune_vif.on(table, replace(watch, listener=relay), **options)
+            return replace(found, pruning=pruning)
         except InputError as error:
             return replace(found, why_not=error.note)
 
@@ -108,13 +95,13 @@ class CollinearityPanel(Panel):
         found, pruning = result.collinearity, result.pruning
         self.verdict.show(" ".join(found.verdict))
         for view, chart, least in [
-            (self.correlations, correlation_chart(found), 170),
-            (self.vifs, vif_chart(found, pruning), 170),
-            (self.proportions, proportions_chart(found), 60),
+            (self.correlations, charts.correlation_chart(found), 170),
+            (self.vifs, charts.vif_chart(found, pruning), 170),
+            (self.proportions, charts.proportions_chart(found), 60),
         ]:
             view.height = int(np.clip(24 * len(chart.y.ticks or ()), least, 440))
             view.show(chart)
-        wide = len(found.frame.labels) > MOST_NARROW
+        wide = len(found.frame.labels) > charts.MOST_NARROW
         self.correlations.layout.flex = "1 1 100%" if wide else None
         self.pruned.show(str(pruning.verdict) if pruning else result.why_not or "Pruning…")
         self.notes.show(*dict.fromkeys([*found.notes, *(pruning.notes if pruning else ())]))

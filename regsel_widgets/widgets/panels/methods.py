@@ -10,26 +10,19 @@ from regsel_widgets.analyses.six_methods.comparison import MethodComparison, com
 from regsel_widgets.analyses.six_methods.dimension import DimensionCurve, reduce_dimension
 from regsel_widgets.analyses.six_methods.methods import METHODS
 from regsel_widgets.checks import check_choice
-from regsel_widgets.core.watch import Watch
+from regsel_widgets.core import Watch
 from regsel_widgets.design.columns import kind_of
 from regsel_widgets.design.problem import holdout_choices, holdout_rows
 from regsel_widgets.errors import InputError
 from regsel_widgets.formatting import table_html
-from regsel_widgets.pages.methods import (
-    FORMULAS,
-    comparison_table,
-    decision_path,
-    dimension_chart,
-    order_sentences,
-)
+from regsel_widgets.pages import methods as charts
 from regsel_widgets.pages.methods_rows import RowCharts
 from regsel_widgets.state.jobs import LOCK, Computation
 from regsel_widgets.widgets.chart_view import ChartView
 from regsel_widgets.widgets.controls import JobBar, TraitLink, field, menu, named, offer, switch
 from regsel_widgets.widgets.panels.methods_parts import STYLE, BoundsView, path_html
 from regsel_widgets.widgets.panels.panel import Panel
-from regsel_widgets.widgets.parts import Text, button, columns, row, show_if
-from regsel_widgets.widgets.texts import Folded
+from regsel_widgets.widgets.parts import Folded, Text, button, columns, row, show_if
 
 _TRAITS = ("task", "bounds", "holdout", "method")
 _CURVE = ("task", "bounds", "holdout", "blocks", "n_folds", "tune", "epochs", "seed", "time_limit")
@@ -40,7 +33,7 @@ _TARGETS = {"values": "its values", "bounds": "classes, by bounds", "classes": "
 class MethodsPanel(Panel):
     """Takes a Workbench's `analysis` or, to stand alone, a table and `rw.compare_methods`' options.
 
-    `task`, `bounds` and `holdout` are traits, and `method` names the method on show. `result` is
+    `task`, `bounds` and `holdout` are traits, and `method` names the selected method. `result` is
     the comparison, and `reduce()` gives the curve of `rw.reduce_dimension`.
     """
 
@@ -50,6 +43,7 @@ class MethodsPanel(Panel):
     def build(self) -> list[w.Widget]:
         self.curve = Computation()
         self.curve.observe(self._draw_curve, "revision")
+        self.on_close(self.curve.forget)
         self._link = TraitLink(self, _TRAITS, self._setting, self.update)
         self._holdouts: tuple[object, list[tuple[str, Any]]] = None, []
         self.target = menu("Predict", width=160)
@@ -64,9 +58,7 @@ class MethodsPanel(Panel):
         self.account, self.parameters = Text(), Folded("Parameters")
         self.agreement, self.errors = ChartView(height=220), ChartView(height=220)
         self.track, self.curve_view = ChartView(height=540), ChartView(height=200)
-        self.reduce_button = button(
-            "Reduce the dimension", "Drop predictors while it costs nothing"
-        )
+        self.reduce_button = button("Reduce the dimension", "Drop the predictors that add nothing")
         self.curve_verdict, self.notes = Text(style="callout"), Text(style="quiet")
         self._charts = columns(self.agreement, self.errors)
         self.body.children = [
@@ -77,7 +69,7 @@ class MethodsPanel(Panel):
             row(self.convert),
             self.table,
             self.orders,
-            Folded("Formulas", *FORMULAS),
+            Folded("Formulas", *charts.FORMULAS),
             row(self.method_switch, self.rows_switch),
             self.account,
             self.parameters,
@@ -106,13 +98,12 @@ class MethodsPanel(Panel):
             check_choice("method", changes["method"], METHODS)
         if isinstance(holdout := changes.get("holdout"), Mapping | None):
             return changes
-        mask, _ = holdout_rows(self.analysis.store.table.data, holdout)
+        mask, _ = holdout_rows(self.store.table.data, holdout)
         return changes | {"holdout": tuple(mask.tolist())}
 
     def request(self) -> tuple[Any, ...]:
-        return self.analysis.store.table, self.settings.keywords(
-            *_CURVE, "methods", "alpha_enter", "alpha_remove"
-        )
+        options = self.settings.keywords(*_CURVE, "methods", "alpha_enter", "alpha_remove")
+        return self.store.table, options
 
     def compute(self, request: Any, watch: Watch) -> MethodComparison:
         return compare_methods.on(request[0], watch, **request[1])
@@ -124,14 +115,11 @@ class MethodsPanel(Panel):
         return curve
 
     def _curve_request(self) -> tuple[Any, ...]:
-        return self.analysis.store.table, self.settings.keywords(*_CURVE)
+        return self.store.table, self.settings.keywords(*_CURVE)
 
     def _start_curve(self) -> None:
-        with LOCK:
-            self.curve.ask(
-                self._curve_request(),
-                lambda asked, watch: reduce_dimension.on(asked[0], watch, **asked[1]),
-            )
+        table, options = request = self._curve_request()
+        self.curve.ask(request, lambda _, watch: reduce_dimension.on(table, watch, **options))
 
     def _follow(self, _: object = None) -> None:
         with LOCK:
@@ -143,21 +131,13 @@ class MethodsPanel(Panel):
 
     def show_settings(self) -> None:
         super().show_settings()
-        data, spec, settings = (
-            self.analysis.store.table.data,
-            self.analysis.store.table.spec,
-            self.settings,
-        )
+        data, spec, settings = self.store.table.data, self.store.table.spec, self.settings
         labels = spec.response in data.columns and kind_of(data[spec.response]) == "factor"
-        classes = settings.task == "classification" or (
-            settings.task is None and (labels or spec.response in spec.factors)
-        )
+        usual = "classification" if labels or spec.response in spec.factors else "regression"
+        classes = (settings.task or usual) == "classification"
         target = "bounds" if settings.bounds is not None else "classes" if classes else "values"
-        offer(
-            self.target,
-            [(text, key) for key, text in _TARGETS.items() if key == target or not labels],
-            target,
-        )
+        targets = [(text, key) for key, text in _TARGETS.items() if key == target or not labels]
+        offer(self.target, targets, target)
         show_if(target == "bounds", self.bounds_field)
         if self._holdouts[0] is not data:
             self._holdouts = data, holdout_choices(data)
@@ -177,29 +157,25 @@ class MethodsPanel(Panel):
         if bounds:
             self.histogram.show_problem(result.validation.problem)
             self.bounds_field.value = "; ".join(f"{bound:.10g}" for bound in bounds)
-        self.path.value = path_html(decision_path(result))
+        self.path.value = path_html(charts.decision_path(result))
         self.verdict.show(*result.verdict)
         show_if(result.suggested_bounds, self.convert)
-        self.table.value = table_html(comparison_table(result))
-        self.orders.show(*order_sentences(result))
-        self.notes.show(*result.notes, _NOT_FORCED * bool(self.analysis.store.settings.include))
-        name = (
-            self.settings.method
-            if self.settings.method in result.models
-            else result.recommended or "MRA"
-        )
+        self.table.value = table_html(charts.comparison_table(result))
+        self.orders.show(*charts.order_sentences(result))
+        self.notes.show(*result.notes, _NOT_FORCED * bool(self.store.settings.include))
+        name = self.settings.method
+        name = name if name in result.models else result.recommended or "MRA"
         offer(self.method_switch, named(result.models), name)
         self._draw_method(RowCharts(result, name, self.settings.held_out))
 
-    def _draw_method(self, charts: RowCharts) -> None:
-        name, model = charts.name, charts.found.models[charts.name]
-        self.account.show(
-            f"{name}, {METHODS[name].title}. {model.description[0]}", *model.description[1:]
-        )
+    def _draw_method(self, rows: RowCharts) -> None:
+        name, model = rows.name, rows.found.models[rows.name]
+        first, *rest = model.description
+        self.account.show(f"{name}, {METHODS[name].title}. {first}", *rest)
         self.parameters.show(html=table_html(model.parameters, most=250))
-        self.agreement.show(charts.agreement())
-        self.errors.show(charts.errors())
-        show_if(track := charts.track(), self.track)
+        self.agreement.show(rows.agreement())
+        self.errors.show(rows.errors())
+        show_if(track := rows.track(), self.track)
         if track:
             self.track.show(track)
 
@@ -207,13 +183,9 @@ class MethodsPanel(Panel):
         show_if(curve := self.curve.value, self.curve_view)
         self.curve_verdict.show(*curve.verdict if curve else ())
         if curve:
-            self.curve_view.show(dimension_chart(curve))
+            self.curve_view.show(charts.dimension_chart(curve))
         if self.curve.error:
             self.show_error(self.curve.error)
-
-    def close(self) -> None:
-        self.curve.forget()
-        super().close()
 
 
 def _read_bounds(text: str) -> tuple[float, ...]:

@@ -1,6 +1,6 @@
 """What the panels share: they follow an Analysis, and work and draw only while they can be seen."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from typing import Any, ClassVar
 
 import ipywidgets as w
@@ -10,8 +10,7 @@ import traitlets as t
 from regsel_widgets.analyses.model import Model
 from regsel_widgets.analyses.result import Presenter, Result
 from regsel_widgets.checks import check_keywords
-from regsel_widgets.core.arrays import Name
-from regsel_widgets.core.watch import Watch
+from regsel_widgets.core import Name, Watch
 from regsel_widgets.design.spec import Names
 from regsel_widgets.errors import InputError
 from regsel_widgets.state.analysis import Analysis
@@ -33,7 +32,7 @@ class Panel(Form, Presenter):
 
     section: ClassVar[str] = ""
     active = t.Bool(True)
-    revision = t.Int(0)  # It rises whenever what is on show changes.
+    revision = t.Int(0)  # It rises whenever the content changes.
 
     def __init__(
         self, data: Any = None, response: Name = None, predictors: Names = None, **options: Any
@@ -47,6 +46,7 @@ class Panel(Form, Presenter):
         elif response is not None or predictors is not None:
             raise InputError(f"A {name} that follows an analysis takes its columns from there.")
         self.analysis: Analysis = data
+        self.store: Store = data.store
         # A panel outside a Workbench has settings of its own, so that several can follow one.
         self._key: Hashable = self.section if self._alone or as_tab else object()
         start = data.store.settings.tabs.get(self._key, kind())
@@ -60,10 +60,14 @@ class Panel(Form, Presenter):
         self._bound: list[tuple[w.Widget, str, str]] = []
         self._drawn: object = None
         self.arrange(*self.build())
-        data.observe(self._follow, "revision")
-        self.observe(self._follow, "active")
+        if self._alone:
+            self.on_close(data.close)
         if self._computes:
             self.work.observe(self._follow, "revision")
+            self.on_close(self.work.forget)
+        data.observe(self._follow, "revision")
+        self.on_close(data.unobserve, self._follow, "revision")
+        self.observe(self._follow, "active")
         self._follow()
 
     def build(self) -> list[w.Widget]:
@@ -76,7 +80,7 @@ class Panel(Form, Presenter):
 
     def request(self) -> Any:
         """All that `compute` depends on. It runs again whenever this changes."""
-        return self.analysis.store.table
+        return self.store.table
 
     def compute(self, request: Any, watch: Watch) -> Any:
         """Call an analysis. This runs on a worker thread, so it must not touch a widget."""
@@ -93,12 +97,12 @@ class Panel(Form, Presenter):
     @property
     def settings(self) -> Any:
         """This panel's Section."""
-        return self.analysis.store.settings.tabs[self._key]
+        return self.store.settings.tabs[self._key]
 
     def update(self, **changes: Any) -> None:
         """Change several of its settings as one step."""
         with LOCK:
-            self.analysis.store.set_tab(self._key, self.settings.edit(**self.normalised(changes)))
+            self.store.set_tab(self._key, self.settings.edit(**self.normalised(changes)))
 
     def normalised(self, changes: dict[str, Any]) -> dict[str, Any]:
         """The changes as they are stored."""
@@ -124,7 +128,7 @@ class Panel(Form, Presenter):
 
     @property
     def shown(self) -> tuple[Result | None, Model | None]:
-        """The result on show and its model, whose code, report and tables the user can save."""
+        """The current result and its model, whose code, report and tables the user can save."""
         value = self.work.value
         return value, (value and value.chosen) if self._computes else self.analysis.model
 
@@ -173,7 +177,7 @@ class Panel(Form, Presenter):
                 self._start()
             search, value = self.analysis.search, self.work.value
             error = (search.error if self.needs_search else None) or self.work.error
-            if (state := (value, error, search.value, self.analysis.store.settings)) != self._drawn:
+            if (state := (value, error, search.value, self.store.settings)) != self._drawn:
                 self._drawn = state
                 self._show(value, error)
 
@@ -183,32 +187,16 @@ class Panel(Form, Presenter):
         with self.mirroring():
             self.show_settings()
         self.show_error(error)
-        try:
-            if error:
-                show_if(False, self.body)
-            elif value is not None:
-                self._fill(lambda: self.draw(value))
-        finally:
-            self.revision += 1
-
-    def _fill(self, draw: Callable[[], object]) -> None:
         drawn = False
         try:
-            with self.guard(), self.mirroring():
-                draw()
-                drawn = True
+            if value is not None and not error:
+                with self.guard(), self.mirroring():
+                    self.draw(value)
+                    drawn = True
         finally:
-            show_if(drawn, self.body)
-
-    def close(self) -> None:
-        if self.comm is not None:
-            with LOCK:
-                self.analysis.unobserve(self._follow, "revision")
-                if self._computes:
-                    self.work.forget()
-                if self._alone:
-                    self.analysis.close()
-        super().close()
+            if value is not None or error:
+                show_if(drawn, self.body)
+            self.revision += 1
 
 
 def tables_of(*results: Result | None) -> dict[str, pd.DataFrame]:

@@ -1,4 +1,4 @@
-"""Predictions from the model on show, for typed values or for a file."""
+"""Predictions from the selected model, for typed values or for a file."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ import pandas as pd
 from regsel_widgets.analyses.model import Model
 from regsel_widgets.analyses.prediction import predictions, typical_row
 from regsel_widgets.analyses.subsets import Subsets
-from regsel_widgets.core.arrays import Name
+from regsel_widgets.core import Name
 from regsel_widgets.data.read import read_table
 from regsel_widgets.design.terms import Variable
 from regsel_widgets.errors import InputError
@@ -27,8 +27,16 @@ from regsel_widgets.widgets.controls import (
     typed_number,
 )
 from regsel_widgets.widgets.panels.panel import Panel
-from regsel_widgets.widgets.parts import Text, button, columns, dispose, row, set_class, show_if
-from regsel_widgets.widgets.texts import Equation
+from regsel_widgets.widgets.parts import (
+    Equation,
+    Text,
+    button,
+    columns,
+    dispose,
+    row,
+    set_class,
+    show_if,
+)
 from regsel_widgets.widgets.transfer import Download, FilePicker
 
 _SOURCES = [("Typed values", "typed"), ("Another file", "file"), ("This table", "table")]
@@ -48,19 +56,14 @@ class PredictPanel(Panel):
         self.equation, self.source = Equation(), switch(_SOURCES)
         self._form, self.picker = row(), FilePicker(self, self._read)
         self.verdict, self.caveat = Text(style="callout"), Text(style="quiet")
-        self.chart, self.cells = (
-            ChartView(260, quick_points=True),
-            w.HTML(_dom_classes=["rw-scroll"]),
-        )
-        self.as_csv, self.as_las = (
-            button("Save as CSV", icon="table"),
-            button("Save as LAS", icon="file"),
-        )
+        self.chart = ChartView(260, quick_points=True)
+        self.cells = w.HTML(_dom_classes=["rw-scroll"])
+        self.as_csv = button("Save as CSV", icon="table")
+        self.as_las = button("Save as LAS", icon="file")
         self.link, self._many = Download(), columns(self.chart, self.cells)
         self.bind(self.source, "source")
         self.on(
-            self.as_csv,
-            lambda: self.link.offer("predictions.csv", to_csv(self.tables()["predictions"])),
+            self.as_csv, lambda: self.link.offer("predictions.csv", to_csv(*self.tables().values()))
         )
         self.on(self.as_las, self._save_log)
         saving = row(self.as_csv, self.as_las, self.link)
@@ -84,11 +87,10 @@ class PredictPanel(Panel):
 
     def _new_rows(self, model: Model) -> pd.DataFrame:
         if self.settings.source == "table":
-            return self.analysis.store.table.data
+            return self.store.table.data
         if self.settings.source == "typed":
-            return pd.DataFrame(
-                [{v.name: _entered(v, value) for v, value in self._typed(model).items()}]
-            )
+            typed = self._typed(model).items()
+            return pd.DataFrame([{v.name: _entered(v, value) for v, value in typed}])
         if self._file is None:
             raise InputError("Open a file that has the model's predictors as columns.")
         return self._file
@@ -129,9 +131,8 @@ class PredictPanel(Panel):
         show_if(len(rows) > 1, self._many)
         show_if(is_log(rows), self.as_las)
         if len(rows) > 1:
-            along = (
-                rows.columns[0] if is_log(rows) else depth_column(rows, model.frame.spec.response)
-            )
+            response = model.frame.spec.response
+            along = rows.columns[0] if is_log(rows) else depth_column(rows, response)
             depth = None if along is None else rows[along]
             self.chart.show(prediction_chart(model, self.table, depth))
             self.cells.value = table_html(self.table, most=12)

@@ -8,9 +8,8 @@ import numpy as np
 
 from regsel_widgets.analyses.model import Model, Ridge
 from regsel_widgets.analyses.selection import fit
-from regsel_widgets.core.arrays import Floats
+from regsel_widgets.core import Floats, Watch
 from regsel_widgets.core.estimators import ESTIMATORS
-from regsel_widgets.core.watch import Watch
 from regsel_widgets.errors import InputError
 from regsel_widgets.export.code import code
 from regsel_widgets.formatting import table_html
@@ -22,15 +21,14 @@ from regsel_widgets.widgets.chart_view import ChartView
 from regsel_widgets.widgets.controls import JobBar, field, menu, sized, switch, typed_number
 from regsel_widgets.widgets.criterion_chooser import CostChooser
 from regsel_widgets.widgets.panels.panel import Panel
-from regsel_widgets.widgets.parts import Text, button, columns, row, show_if
-from regsel_widgets.widgets.texts import Equation, Folded
+from regsel_widgets.widgets.parts import Equation, Folded, Text, button, columns, row, show_if
 
 METHODS = tuple(ShrinkageSettings.choices["estimator"])
 SLIDERS = {"r": "r", "components": "Components", "epsilon": "ε"}
 
 
 class ShrinkagePanel(Panel):
-    """`result` and `model` are the fit on show, and `code` repeats it."""
+    """`result` and `model` are the current fit, and `code` repeats it."""
 
     section = "shrinkage"
 
@@ -106,7 +104,7 @@ class ShrinkagePanel(Panel):
         return bool(self.settings.chosen_subset)
 
     def request(self) -> tuple[Any, ...]:
-        settings, table, subset = self.settings, self.analysis.store.table, self.analysis.subset
+        settings, table, subset = self.settings, self.store.table, self.analysis.subset
         options = settings.keywords("estimator", *ESTIMATORS[settings.estimator].options)
         if settings.C != "percentile":
             options.pop("gamma", None)
@@ -120,9 +118,8 @@ class ShrinkagePanel(Panel):
             width = len(design.columns_of(design.subset(options.get("terms"))))
             options = options | {"components": min(components, width)}
         watch.announce(f"Fitting: {ESTIMATORS[options['estimator']].label.lower()}")
-        if options.get("terms") == () or not (
-            found := shrinkage_of(fit.on(table, watch, **options))
-        ):
+        empty = options.get("terms") == ()
+        if empty or not (found := shrinkage_of(fit.on(table, watch, **options))):
             raise InputError("The intercept alone has nothing to shrink. Fit all predictors.")
         return found
 
@@ -152,18 +149,13 @@ class ShrinkagePanel(Panel):
         """Put the controls where the fit is."""
         model = result.model
         for name in set(SLIDERS) & set(ESTIMATORS[model.procedure.estimator].options):
-            value, slider, self._stops[name] = (
-                getattr(model, name),
-                self.sliders[name],
-                result.stops,
-            )
+            value, slider = getattr(model, name), self.sliders[name]
+            self._stops[name] = result.stops
             with slider.hold_sync():
                 slider.max = len(result.stops) - 1
                 slider.value = int(np.abs(result.stops - value).argmin())
             self.fields[name].value = f"{value:.4g}"
-        in_force = {
-            name for name in ("components", "epsilon") if getattr(self.settings, name) is None
-        }
+        in_force = {n for n in ("components", "epsilon") if getattr(self.settings, n) is None}
         in_force.add(model.rule if isinstance(model, Ridge) else "")
         for name, reset in self.resets.items():
             reset.icon = "check" * (name in in_force)

@@ -1,29 +1,23 @@
 """A stepwise search, one step at a time, with its path on the Cp plot."""
 
+from functools import partial
 from typing import Any
 
 import ipywidgets as w
 
 from regsel_widgets.analyses.procedures import step_criteria
 from regsel_widgets.analyses.stepwise import Stepwise, stepwise
+from regsel_widgets.core import Watch
 from regsel_widgets.core.criteria import CRITERIA
 from regsel_widgets.core.search.stepwise import default_alpha_remove
-from regsel_widgets.core.watch import Watch
+from regsel_widgets.design.spec import without_none
 from regsel_widgets.formatting import table_html
-from regsel_widgets.pages.stepwise import (
-    FORMULAS,
-    PathCharts,
-    candidates_table,
-    coefficients_table,
-    path_on_cp_plot,
-    step_sentence,
-)
+from regsel_widgets.pages import stepwise as charts
 from regsel_widgets.state.jobs import Computation
 from regsel_widgets.widgets.chart_view import ChartView
-from regsel_widgets.widgets.controls import menu, sized, switch
+from regsel_widgets.widgets.controls import checkbox, menu, sized, switch
 from regsel_widgets.widgets.panels.panel import SETTLE, Panel
-from regsel_widgets.widgets.parts import Text, button, columns, row, show_if
-from regsel_widgets.widgets.texts import Folded
+from regsel_widgets.widgets.parts import Folded, Text, button, columns, row, show_if
 
 
 class StepwisePanel(Panel):
@@ -32,18 +26,14 @@ class StepwisePanel(Panel):
     section = "stepwise"
 
     def build(self) -> list[w.Widget]:
-        self._path = (
-            Computation()
-        )  # The Cp plot behind the steps, which `result` does not wait for.
+        self._path = Computation()  # The Cp plot behind the steps. `result` does not wait for it.
+        self.on_close(self._path.forget)
         self._path.observe(lambda _: self.redraw(), "revision")
         controls = self._build_controls()
         self.verdict, self.notes = Text(style="callout"), Text(style="quiet")
         self.step = w.IntSlider(1, min=1, max=1, readout=False, layout={"width": "180px"})
-        self.back, self.next = (
-            button("Back", icon="step-backward"),
-            button("Next", icon="step-forward"),
-        )
-        self.zoom = w.Checkbox(True, description="Zoom in", indent=False, layout={"width": "auto"})
+        self.back = button("Back", icon="step-backward")
+        self.next, self.zoom = button("Next", icon="step-forward"), checkbox("Zoom in")
         self.use = button("Use this model", "Pick it in the Subsets tab", icon="check")
         self.on(self.back, lambda: setattr(self.step, "value", self.step.value - 1))
         self.on(self.next, lambda: setattr(self.step, "value", self.step.value + 1))
@@ -55,26 +45,21 @@ class StepwisePanel(Panel):
         self.candidates, self.coefficients = (w.HTML(_dom_classes=["rw-scroll"]) for _ in range(2))
         self.candidates.layout.max_height = "215px"
         self._plot_box = w.VBox([self.plot, self.zoom])
-        tables = [
-            Text("The moves compared", style="quiet"),
-            self.candidates,
-            Text("The model after this step", style="quiet"),
-            self.coefficients,
-        ]
+        tables = [Text("The moves compared", style="quiet"), self.candidates]
+        tables += [Text("The model after this step", style="quiet"), self.coefficients]
         self.body.children = [
             self.verdict,
             row(self.back, self.step, self.next, self.use),
             self.sentence,
             columns(self._plot_box, w.VBox(tables)),
-            Folded("Formulas", *FORMULAS),
+            Folded("Formulas", *charts.FORMULAS),
             self.notes,
         ]
         return [controls, self.message, self.job_bar, self.body]
 
     def _build_controls(self) -> w.Widget:
-        self.direction = switch(
-            [("Forward", "forward"), ("Backward", "backward"), ("Both ways", "both")], value="both"
-        )
+        ways = [("Forward", "forward"), ("Backward", "backward"), ("Both ways", "both")]
+        self.direction = switch(ways, value="both")
         rules = [("p-value", None), *((CRITERIA[name].label, name) for name in step_criteria())]
         self.criterion = menu("Step by", rules, 115)
         self.alpha_enter, self.alpha_remove = (
@@ -106,11 +91,8 @@ class StepwisePanel(Panel):
             show_if(name in self._levels, getattr(self, name))
 
     def request(self) -> tuple[Any, ...]:
-        store, options = (
-            self.analysis.store,
-            self.settings.keywords("direction", "criterion", *self._levels),
-        )
-        return store.table, options | {"include": [*store.settings.include] or None}
+        options = self.settings.keywords("direction", "criterion", *self._levels)
+        return self.store.table, options | without_none(include=self.store.settings.include or None)
 
     def compute(self, request: Any, watch: Watch) -> Stepwise:
         return stepwise.on(request[0], watch, **request[1])
@@ -121,7 +103,7 @@ class StepwisePanel(Panel):
 
     @property
     def _shown(self) -> int:
-        """The step after which the model is on show. The slider has one more place, the stop."""
+        """The step whose model is shown. The slider has one more place, the stop."""
         return int(min(self.step.value, self.step.max - 1))
 
     def _clicked(self, key: str, step: int) -> None:
@@ -129,30 +111,22 @@ class StepwisePanel(Panel):
             self.step.value = step
 
     def draw(self, result: Stepwise) -> None:
-        options, earlier = (
-            self.analysis.store.settings.search.in_force(),
-            self.analysis.search.value,
-        )
-        self._path.ask(
-            (result, options), lambda _, watch: path_on_cp_plot(result, options, watch, earlier)
-        )
+        options, earlier = self.store.settings.search.in_force(), self.analysis.search.value
+        work = partial(charts.path_on_cp_plot, result, options, earlier=earlier)
+        self._path.ask((result, options), lambda _, watch: work(watch))
         self.step.max = result.n_steps + 1
         self.step.value = step = min(self.settings.step or self.step.max, self.step.max)
         self.back.disabled, self.next.disabled = step == 1, step == self.step.max
-        self.sentence.show(step_sentence(result, step))
-        self.candidates.value = table_html(candidates_table(result, step))
-        self.coefficients.value = table_html(coefficients_table(result, self._shown))
+        self.sentence.show(charts.step_sentence(result, step))
+        self.candidates.value = table_html(charts.candidates_table(result, step))
+        self.coefficients.value = table_html(charts.coefficients_table(result, self._shown))
         self.notes.show(*result.best.notes)
         show_if(not self._alone, self.use)
         self.use.disabled = self.analysis.is_selected(result.path[self._shown])
         if self._path.error:
             raise self._path.error
-        path: PathCharts | None = self._path.value
+        path: charts.PathCharts | None = self._path.value
         self.verdict.show(" ".join([*result.verdict, *([path.sentence] if path else [])]))
         show_if(path, self._plot_box)
         if path:
             self.plot.show(path.plot(self._shown, self.settings.zoom))
-
-    def close(self) -> None:
-        self._path.forget()
-        super().close()

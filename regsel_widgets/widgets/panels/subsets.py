@@ -1,5 +1,6 @@
-"""The Cp plot, the subset table and grid, and the model on show."""
+"""The Cp plot, the subset table and grid, and the selected model."""
 
+from functools import partial
 from html import escape
 
 import ipywidgets as w
@@ -7,7 +8,7 @@ import numpy as np
 
 from regsel_widgets.analyses.model import Model
 from regsel_widgets.analyses.subsets import Subsets
-from regsel_widgets.core.design import Design
+from regsel_widgets.core import Design
 from regsel_widgets.errors import InputError
 from regsel_widgets.widgets.chart_view import ChartView
 from regsel_widgets.widgets.controls import as_label, offer
@@ -43,16 +44,12 @@ class SubsetsPanel(Panel):
         self.on_edit(self.model_view.page, lambda page: self.update(page=page))
         self.on_edit(self.model_view.term, lambda at: self.update(added_variable=at))
         listing = [Text("The subsets", style="heading"), self.heading, self.table]
-        by_hand = [
-            Text("Or tick any subset", style="heading"),
-            self._tick_row,
-            self.refusal,
-            row(self.back),
-        ]
+        listing += [Text("Or tick any subset", style="heading"), self._tick_row, self.refusal]
+        self.on_close(lambda: setattr(self._tick_row, "children", self.ticks))  # All are closed.
         self.body.children = [
             self.verdict,
             columns(self.plot, self.model_view),
-            columns(self.grid, w.VBox([*listing, *by_hand], layout={"flex": "1 1 420px"})),
+            columns(self.grid, w.VBox([*listing, row(self.back)], layout={"flex": "1 1 420px"})),
             self.notes,
         ]
         return [self.job_bar, self.body]
@@ -68,10 +65,8 @@ class SubsetsPanel(Panel):
         assert page and point
         self.verdict.show(" ".join(page.verdict) if picked is None else page.picked_sentence(point))
         view.model = self.analysis.model
-        for control, value in [
-            (view.page, self.settings.page),
-            (view.term, self.settings.added_variable),
-        ]:
+        wanted = {view.page: self.settings.page, view.term: self.settings.added_variable}
+        for control, value in wanted.items():
             if value in dict(control.options).values():
                 control.value = value
         grid = page.grid(point)
@@ -79,11 +74,8 @@ class SubsetsPanel(Panel):
         self.grid.show(grid)
         heading, lines = page.lines()
         self.heading.value = f"<pre>{escape(heading)}</pre>"
-        offer(
-            self.table,
-            [(text.replace(" ", "\N{NO-BREAK SPACE}"), at) for text, at in lines],
-            point.row,
-        )
+        lines = [(text.replace(" ", "\N{NO-BREAK SPACE}"), at) for text, at in lines]
+        offer(self.table, lines, point.row)
         self._draw_ticks(result.frame.design, point.subset)
         self.refusal.show()
         show_if(picked is not None, self.back)
@@ -92,7 +84,7 @@ class SubsetsPanel(Panel):
     def _draw_ticks(self, design: Design, subset: np.ndarray) -> None:
         for term in range(len(self.ticks), len(design.names)):
             self.ticks.append(w.Checkbox(indent=False, **self._tick_look))
-            self.on_edit(self.ticks[-1], lambda on, term=term: self._tick(term, on))  # type: ignore[misc]
+            self.on_edit(self.ticks[-1], partial(self._tick, term))
         for tick, name, held in zip(self.ticks, design.names, subset.tolist(), strict=False):
             tick.description, tick.value = as_label(name), held
         self._tick_row.children = self.ticks[: len(design.names)]
@@ -100,7 +92,7 @@ class SubsetsPanel(Panel):
     def _tick(self, term: int, on: bool) -> None:
         if (subset := self.analysis.subset) is None:
             return
-        design = self.analysis.store.table.frame.design
+        design = self.store.table.frame.design
         wanted = subset | design.needs[term] if on else subset & ~design.needs[:, term]
         try:
             self.analysis.pick(design.names_in(wanted))
@@ -112,7 +104,3 @@ class SubsetsPanel(Panel):
     def _toggle_row(self, position: int) -> None:
         with self.guard():
             self.analysis.columns.toggle_row(position)
-
-    def close(self) -> None:
-        self._tick_row.children = self.ticks
-        super().close()

@@ -9,14 +9,14 @@ from regsel_widgets.analyses.validation.apparent import apparent_mape
 from regsel_widgets.analyses.validation.comparison import compare_selectors
 from regsel_widgets.analyses.validation.noise import noise_check
 from regsel_widgets.analyses.validation.stability import stability
+from regsel_widgets.core import Watch
 from regsel_widgets.core.procedure import all_selectors
-from regsel_widgets.core.watch import Watch
+from regsel_widgets.design.spec import without_none
 from regsel_widgets.formatting import table_html
 from regsel_widgets.widgets.chart_view import ChartView
 from regsel_widgets.widgets.controls import menu, switch
 from regsel_widgets.widgets.panels.panel import Panel
-from regsel_widgets.widgets.parts import Text, button, columns, row, show_if, worded
-from regsel_widgets.widgets.texts import Folded
+from regsel_widgets.widgets.parts import Folded, Text, button, columns, row, show_if, worded
 
 _VIEWS: dict[str, tuple[str, Any]] = {
     "comparison": ("Compare selectors", compare_selectors),
@@ -35,13 +35,10 @@ class ValidationPanel(Panel):
     section = "validation"
 
     def build(self) -> list[w.Widget]:
-        self.view = self.bind(
-            switch([(label, name) for name, (label, _) in _VIEWS.items()]), "view"
-        )
-        selectors = [(selector.label, name) for name, selector in all_selectors().items()]
-        self.selector = self.bind(
-            menu("Selector", [("as in Subsets", None), *selectors]), "selector"
-        )
+        views = switch([(label, name) for name, (label, _) in _VIEWS.items()])
+        selectors = [("as in Subsets", None), *((s.label, n) for n, s in all_selectors().items())]
+        self.view = self.bind(views, "view")
+        self.selector = self.bind(menu("Selector", selectors), "selector")
         self.blocks = self.bind(menu("Blocks", _BLOCKS.items(), 115), "blocks")
         self.blocks.tooltip = "Hold out runs of consecutive rows, as a log or a time series needs"
         counts = [("usual", None), *((f"{count:,}", count) for count in (20, 100, 1000, 10_000))]
@@ -52,14 +49,8 @@ class ValidationPanel(Panel):
         self.verdict, self.notes = Text(style="callout"), Text(style="quiet")
         self.charts, self.caption = [ChartView(), ChartView()], Text(style="heading")
         self.table, self.method = w.HTML(_dom_classes=["rw-scroll"]), Folded("Method and formulas")
-        self.body.children = [
-            self.verdict,
-            columns(*self.charts),
-            self.notes,
-            self.method,
-            self.caption,
-            self.table,
-        ]
+        words = self.notes, self.method, self.caption
+        self.body.children = [self.verdict, columns(*self.charts), *words, self.table]
         controls = row(self.selector, self.blocks, self.resamples, self.again)
         return [self.view, controls, self.job_bar, self.message, self.body]
 
@@ -69,22 +60,18 @@ class ValidationPanel(Panel):
         show_if(self.settings.view != "apparent", self.blocks)
 
     def request(self) -> tuple[Any, ...]:
-        settings, store = self.settings, self.analysis.store
-        options = settings.keywords(
-            "n_resamples", "seed", *["blocks"] * (settings.view != "apparent")
-        )
-        options |= {"include": [*store.settings.include]} if store.settings.include else {}
+        settings, store = self.settings, self.store
+        blocks = ["blocks"] * (settings.view != "apparent")
+        options = settings.keywords("n_resamples", "seed", "selector", *blocks)
+        options |= without_none(include=store.settings.include or None)
         search = store.settings.search.in_force()
         search.pop("n_best", None)  # How many subsets are listed has no bearing on the choice.
         criterion = search.pop("criterion", "cp")
         if settings.view not in _OF_ONE_SELECTOR:
+            options.pop("selector", None)
             options["options"] = {criterion: search}
-        else:
-            options |= (
-                {"selector": settings.selector}
-                if settings.selector
-                else {"selector": criterion, **search}
-            )
+        elif not settings.selector:
+            options |= {"selector": criterion, **search}
         return store.table, settings.view, options
 
     def compute(self, request: Any, watch: Watch) -> Result:

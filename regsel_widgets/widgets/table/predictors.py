@@ -4,7 +4,7 @@ from html import escape
 
 import ipywidgets as w
 
-from regsel_widgets.core.arrays import Name
+from regsel_widgets.core import Name
 from regsel_widgets.design.columns import describe, kind_of
 from regsel_widgets.design.terms import TRANSFORMS
 from regsel_widgets.state.columns import Columns
@@ -12,11 +12,7 @@ from regsel_widgets.widgets.controls import Form, menu, offer, switch
 from regsel_widgets.widgets.parts import Text, button, row, show_if
 
 _PAGE = 20
-_ROLES = {
-    "free": ("Free", "The search decides"),
-    "in": ("In", "In every subset"),
-    "out": ("Out", "In no subset"),
-}
+_ROLES = {"free": "The search decides", "in": "In every subset", "out": "In no subset"}
 TRANSFORM_OPTIONS = [("as is", ""), *((name, name) for name in TRANSFORMS)]
 
 
@@ -24,10 +20,7 @@ class _Line(w.HBox):
     def __init__(self) -> None:
         self.column: Name = None
         self.label = w.HTML(layout={"flex": "1"})
-        self.role = switch(
-            [(label, role) for role, (label, _) in _ROLES.items()],
-            tooltips=[tip for _, tip in _ROLES.values()],
-        )
+        self.role = switch([(role.title(), role) for role in _ROLES], tooltips=[*_ROLES.values()])
         self.treatment = menu(options=[*TRANSFORM_OPTIONS, ("factor", "factor")], width=84)
         super().__init__([self.label, self.role, self.treatment], _dom_classes=["rw-predictor"])
 
@@ -46,9 +39,8 @@ class PredictorSection(Form):
         self.on_edit(self.page, lambda _: self.refresh())
         self.on(self.all_free, lambda: table.store.edit_table(predictors=None, include=()))
         self.on(self.all_out, lambda: table.store.edit_table(predictors=(), include=()))
-        hint = Text(
-            "Free: the search decides. In: forced into every subset. Out: left out.", style="quiet"
-        )
+        hint = Text("Free: the search decides. In: in every subset. Out: left out.", style="quiet")
+        self.on_close(lambda: setattr(self._grid, "children", self.lines))  # All are closed.
         self._tools = row(self.all_free, self.all_out, self.page, hint)
         self.arrange(self._formula, self._tools, self._grid)
 
@@ -63,9 +55,8 @@ class PredictorSection(Form):
         shown = names[start : start + _PAGE]
         self.lines += [self._new_line() for _ in range(len(shown) - len(self.lines))]
         with self.mirroring():
-            offer(
-                self.page, [(f"{s + 1} to {min(s + _PAGE, len(names))}", s) for s in starts], start
-            )
+            pages = [(f"{s + 1} to {min(s + _PAGE, len(names))}", s) for s in starts]
+            offer(self.page, pages, start)
             for line, name in zip(self.lines, shown, strict=False):
                 self._fill(line, name)
         self._grid.children = self.lines[: len(shown)]
@@ -79,16 +70,10 @@ class PredictorSection(Form):
     def _fill(self, line: _Line, name: Name) -> None:
         column = self.table.data[name]
         missing = int(column.isna().sum())
-        about = (self.table.why_out(name) or describe(column)) + f", {missing:,} missing" * bool(
-            missing
-        )
+        about = self.table.why_out(name) or describe(column)
+        about += f", {missing:,} missing" * bool(missing)
         line.column = name
         line.label.value = f'<b>{escape(str(name))}</b> <span class="rw-quiet">{about}</span>'
         line.role.value, line.treatment.value = self.table.role(name), self.table.treatment(name)
-        line.treatment.disabled = (
-            kind_of(column) in ("factor", "other") and not line.treatment.value
-        )
-
-    def close(self) -> None:
-        self._grid.children = self.lines
-        super().close()
+        labels = kind_of(column) in ("factor", "other")
+        line.treatment.disabled = labels and not line.treatment.value

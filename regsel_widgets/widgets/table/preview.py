@@ -11,13 +11,8 @@ from regsel_widgets.widgets.parts import Text
 from regsel_widgets.widgets.view import View
 
 _ROWS, _COLUMNS = 6, 100
-_DETECTED = {
-    "format": "format",
-    "sheet": "sheet",
-    "encoding": "encoding",
-    "sep": "separator",
-    "decimal": "decimal mark",
-}
+_DETECTED = {key: key for key in ("format", "sheet", "encoding")}
+_DETECTED |= {"sep": "separator", "decimal": "decimal mark"}
 
 
 class PreviewSection(View):
@@ -37,7 +32,7 @@ class PreviewSection(View):
         self.cells.value = _html(data.iloc[:, :_COLUMNS], attrs.get("units", {}))
         detected = attrs.get("detected", {})
         read = ", ".join(
-            f"{label} {detected[key]!r}" for key, label in _DETECTED.items() if key in detected
+            f"{_DETECTED[key]} {detected[key]!r}" for key in _DETECTED if key in detected
         )
         self.notes.show(
             f"Showing the first {_COLUMNS} columns." * (data.shape[1] > _COLUMNS),
@@ -58,9 +53,7 @@ def _html(data: pd.DataFrame, units: dict[object, str]) -> str:
         "missing": [f"{count:,}" for count in data.isna().sum()],
     }
     head = line("", data.columns, "th")
-    head += "".join(
-        line(label, cells, style="rw-quiet") for label, cells in about.items() if any(cells)
-    )
+    head += "".join(line(name, own, style="rw-quiet") for name, own in about.items() if any(own))
     body = "".join(line(label, cells) for label, *cells in data.head(_ROWS).itertuples(name=None))
     return f'<table class="rw-table rw-preview"><thead>{head}</thead><tbody>{body}</tbody></table>'
 

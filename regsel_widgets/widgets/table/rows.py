@@ -41,11 +41,8 @@ class RowSection(Form):
     def refresh(self) -> None:
         table, columns = self.table, self.table.data.columns
         others = named(name for name in columns if name != table.spec.response)
-        name = (
-            self.column.value
-            if self.column.value in columns
-            else next(iter(table.spec.where or columns), None)
-        )
+        if (name := self.column.value) not in columns:
+            name = next(iter(table.spec.where or columns), None)
         with self.mirroring():
             offer(self.column, named(columns), name)
             offer(self.weights, _NONE + others, table.spec.weights)
@@ -60,13 +57,8 @@ class RowSection(Form):
         show_if(ranged, self.low, self.high)
         show_if(not ranged, self.levels)
         if ranged:
-            for end, extreme, value in zip(
-                (self.low, self.high),
-                (column.min(), column.max()),
-                rule or (None, None),
-                strict=True,
-            ):
-                end.placeholder, end.value = _text(extreme), _text(value)
+            self.low.placeholder, self.high.placeholder = _text(column.min()), _text(column.max())
+            self.low.value, self.high.value = map(_text, rule or (None, None))
             self._hint.show("Both ends are included.")
             return
         levels = levels_of(column)
@@ -83,12 +75,8 @@ class RowSection(Form):
         return None if low is None and high is None else (low, high)
 
     def _set(self, rule: Any) -> None:
-        where = {
-            name: old for name, old in self.table.spec.where.items() if name != self.column.value
-        }
-        self.table.store.edit_table(
-            where=where if rule is None else where | {self.column.value: rule}
-        )
+        where = {**self.table.spec.where, self.column.value: rule}
+        self.table.store.edit_table(where={k: v for k, v in where.items() if v is not None})
 
 
 def _typed_date(text: str) -> pd.Timestamp | None:
