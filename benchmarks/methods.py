@@ -16,7 +16,6 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 import regsel_widgets as rw
-from regsel_widgets.analyses.six_methods.network import compile_network
 from regsel_widgets.analyses.six_methods.svm import tune
 
 
@@ -95,7 +94,7 @@ def chance(count=100, rows=40):
 
 
 def main():
-    compile_network()
+    rw.BackPropagationRegressor(epochs=1).fit([[0], [1]], [0, 1])  # Loads its kernel.
     with threadpool_limits(1):
         if "--chance" in sys.argv:
             return chance()

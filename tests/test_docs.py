@@ -49,3 +49,8 @@ def test_the_first_plot_needs_none_of_the_slow_libraries():
     assert not {"sklearn", "statsmodels", "scipy.stats", "formulaic", "numba"} & set(
         loaded.stdout.split()
     )
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("benchmarks/[!_]*.py")), ids=lambda p: p.stem)
+def test_a_benchmark_still_finds_what_it_imports(path):
+    assert importlib.import_module(f"benchmarks.{path.stem}").__doc__
