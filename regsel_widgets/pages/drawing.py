@@ -67,7 +67,7 @@ def thinned_note(shown: int, total: int) -> str:
     return showing(("{} of {} rows, the extremes included", shown, total))
 
 
-def whole_ticks(low: float, high: float, most: int = 16) -> dict[float, str]:
+def whole_ticks(low: float, high: float, most: int = 11) -> dict[float, str]:
     """Ticks for an axis that counts."""
     step = next(s * 10**e for e in range(12) for s in (1, 2, 5) if high - low <= most * s * 10**e)
     return {at: f"{at:,}" for at in range(step * int(np.ceil(low / step)), int(high) + 1, step)}

@@ -21,7 +21,6 @@ from regsel_widgets.errors import InputError, Note, counted
 from regsel_widgets.formatting import number, subset_name
 from regsel_widgets.pages.chart import Chart, Labels, Line, Points, span
 from regsel_widgets.pages.descriptions import selector_method
-from regsel_widgets.pages.drawing import whole_ticks
 from regsel_widgets.pages.model import observed_chart, residual_chart
 from regsel_widgets.pages.page import Page
 from regsel_widgets.pages.subsets import BY_HAND, SubsetPoint, SubsetsPage
@@ -139,8 +138,7 @@ class PathCharts:
             Labels("numbers", p[seen], y[seen], numbers, align="middle", offset=(-11, 21)),
             replace(ring, y=[y[step]], legend="this step"),
         ]
-        across = replace(chart.x, ticks=whole_ticks(*chart.limits("x"), most=11))
-        return replace(chart, x=across, y=replace(chart.y, limits=(low, high)), layers=layers)
+        return replace(chart, y=replace(chart.y, limits=(low, high)), layers=layers)
 
     def _describe(self, point: SubsetPoint) -> str:
         terms = self.subsets.design.names_in(point.subset)

@@ -199,7 +199,8 @@ class SubsetsPage(Page[Subsets]):
         place, height = np.interp(shown.p, across, (0, 1)), np.interp(y, up, (0, 1))
         over = height < 0.08 or (self.search.criterion.larger_is_better and height < 0.92)
         text = [name if len(name) <= 24 else counted(len(terms), "term")]
-        style: Style = {"align": "start" if place < 0.15 else "end" if place > 0.85 else "middle"}
+        left = place > (0.3 if self._bic_differs else 0.85)  # BIC's mark may lie just to the right.
+        style: Style = {"align": "start" if place < 0.15 else "end" if left else "middle"}
         style |= {"offset": (0, -24 if over else 24), "size": 14, "bold": True}
         return Labels("caption", [shown.p], [y], text, **style)
 
@@ -245,7 +246,7 @@ class SubsetsPage(Page[Subsets]):
             Area("shown", *selected, colour="red", opacity=0.2, outline=1.5),
             Points("held", x, y, marker="square", size=size, ids=rows[x], tips=tips[x].tolist()),
         ]
-        every, middles = 1 + len(sizes) // 20, firsts + (counts - 1) / 2
+        every, middles = 1 + len(sizes) // 13, firsts + (counts - 1) / 2
         ticks = dict(zip(middles[::every], map(str, sizes[::every]), strict=True))
         across = Axis("p", (-0.5, len(rows) - 0.5), ticks, grid=False)
         names = names_down((design.names[term] for term in terms), most=18)
