@@ -101,7 +101,7 @@ _SEARCH_PARAMETERS = [
         type=(str, str),
         multiple=True,
         metavar="COLUMN HOW",
-        help="log, log10 or sqrt. Repeatable.",
+        help="log, log10, log1p or sqrt. Repeatable.",
     ),
     click.option("--max-size", type=int, help="The most terms in a subset."),
     click.option("--weights", help="The column of weights."),
@@ -141,7 +141,7 @@ def select(**arguments: Any) -> None:
     """Print the best subsets for RESPONSE, a column of FILE or a formula, and the choice."""
     found = _search(**arguments)
     click.echo(found.text(most=len(found.table), names=_FLAGS))
-    click.echo(f"\n{found.best.text(len(found.best.coef), found.notes, _FLAGS)}")
+    click.echo(f"\n{found.best.text(len(found.best.coef), found.page().printed_notes, _FLAGS)}")
 
 
 @main.command()

@@ -97,7 +97,8 @@ _WORDS: dict[str, Callable[..., str]] = {
 
 def explain(failure: Failure, frame: ModelFrame) -> InputError:
     n, width = frame.design.n, len(frame.design.columns)
-    facts = {"rows": n, "parameters": width + 1, "most_terms": n - 2, **failure.facts}
+    most = frame.design.reduction.n_distinct - 2
+    facts = {"rows": n, "parameters": width + 1, "most_terms": most, **failure.facts}
     words = {name: _WORDS[name](fact) if name in _WORDS else fact for name, fact in facts.items()}
     text, remedy = _MESSAGES.get(failure.cause, (verbatim(failure.cause), ""))
     text = text.format(response=frame.response.label, **words)

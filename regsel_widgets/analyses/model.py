@@ -18,6 +18,7 @@ from regsel_widgets.analyses.result import Call, TableResult, by_name
 from regsel_widgets.analyses.running import watching
 from regsel_widgets.checks import check_choice, check_keywords
 from regsel_widgets.core import Bools, Floats, FrozenDict, Name, least_squares
+from regsel_widgets.core.arrays import Ints
 from regsel_widgets.core.estimators import ridge, robust
 from regsel_widgets.core.procedure import Outcome, Procedure
 from regsel_widgets.core.watch import Listener
@@ -116,7 +117,7 @@ class Model(Predictor):
 
     @property
     def equation(self) -> str:
-        return equation(self.frame.response.label, self.coef)
+        return equation(self.frame, self.coef, self.fit.columns, self.fit.deviance)
 
     def predict_columns(self, x: Floats) -> Floats:
         return self.frame.original_units(self.fit.predict(x))
@@ -386,17 +387,28 @@ _MODELS: dict[str, type[Model]] = {
 }
 
 
-def equation(response: Name, coef: pd.Series) -> str:
+def equation(frame: ModelFrame, coef: pd.Series, columns: Ints, rss: float) -> str:
+    """With enough digits that no fitted value moves by 1% of the residual standard deviation."""
+
     def factor(label: Name) -> str:
         """A name such as 2020 must not read as part of the number before it."""
         return f"[{label}]" if str(label)[:1] in set("0123456789.+-") else str(label)
 
-    intercept, *slopes = coef.to_numpy().tolist()
+    design, (intercept, *slopes) = frame.design, coef.to_numpy().tolist()
+    ends = np.reshape(
+        [(design.columns[c].min(), design.columns[c].max()) for c in columns], (-1, 2)
+    )
+    allowed = 0.01 * np.sqrt(max(rss, 1e-14 * design.reduction.tss) / design.total_weight)
+    for digits in range(4, 17):
+        first, *rest = (float(number(b, digits).replace(",", "")) - b for b in coef)
+        moves = np.array(rest)[:, None] * ends
+        if max(first + moves.max(axis=1).sum(), -first - moves.min(axis=1).sum()) < allowed:
+            break
     parts = [
-        f" {'−' if slope < 0 else '+'} {number(abs(slope))} {factor(label)}"
+        f" {'−' if slope < 0 else '+'} {number(abs(slope), digits)} {factor(label)}"
         for label, slope in zip(coef.index[1:], slopes, strict=True)
     ]
-    return f"{response} = {number(intercept)}{''.join(parts)}"
+    return f"{frame.response.label} = {number(intercept, digits)}{''.join(parts)}"
 
 
 def distinct_labels(labels: Iterable[Name]) -> Iterator[Name]:

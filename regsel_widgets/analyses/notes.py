@@ -11,6 +11,7 @@ from regsel_widgets.core.estimators import ESTIMATORS
 from regsel_widgets.core.folds import SerialDependence, Units
 from regsel_widgets.core.linalg import DEPENDENT, triangle
 from regsel_widgets.core.search.best import Search
+from regsel_widgets.core.search.greedy import contributions
 from regsel_widgets.core.search.pruning import Pruned
 from regsel_widgets.core.search.stepwise import Steps
 from regsel_widgets.design.frame import ModelFrame
@@ -36,12 +37,15 @@ def dependent_terms(design: Design) -> tuple[tuple[Name, ...], ...]:
 
 
 def dependency_notes(design: Design) -> list[Note]:
-    return [
-        Note("dependency", f"{listing(terms)} are exactly dependent.", terms)
-        if len(terms) > 1
-        else Note("dependency", f"{terms[0]} is constant, or repeats itself.", terms)
-        for terms in dependent_terms(design)
-    ]
+    def sentence(terms: tuple[Name, ...]) -> str:
+        if len(terms) == 1:
+            return f"{terms[0]} is constant, or repeats itself."
+        subset = design.subset(terms)
+        if design.widths[subset].min() > 1 and contributions(design, subset).df.all():
+            return f"{listing(terms)} overlap in part: some of their columns say the same."
+        return f"{listing(terms)} are exactly dependent."
+
+    return [Note("dependency", sentence(terms), terms) for terms in dependent_terms(design)]
 
 
 def exactness_notes(frame: ModelFrame, subset: Bools | None = None) -> list[Note]:
@@ -52,7 +56,10 @@ def exactness_notes(frame: ModelFrame, subset: Bools | None = None) -> list[Note
     columns = design.columns_of(design.subset() if subset is None else subset)
     used = columns[reduction.independent(columns)]
     notes = dependency_notes(design) if len(used) < len(columns) else []
-    if len(used) + 1 < design.n and abs(triangle(reduction.r[:, [*used, -1]])[-1, -1]) < DEPENDENT:
+    if (
+        len(used) + 1 < reduction.n_distinct
+        and abs(triangle(reduction.r[:, [*used, -1]])[-1, -1]) < DEPENDENT
+    ):
         text = f"{frame.response.label} is an exact function of these predictors."
         notes.append(Note("exact_fit", text))
     return notes
@@ -97,16 +104,20 @@ def _(search: Search, frame: ModelFrame) -> Iterator[Note]:
         )
     yield from (dependencies := dependency_notes(design))
     if dependencies:
-        yield Note("dependency", "No listed subset holds a term that adds nothing to its others.")
+        text = "No listed subset holds a term that adds nothing to its others"
+        needed = ", unless an interaction needs it" * bool(design.needs.sum() > len(design.names))
+        yield Note("dependency", f"{text}{needed}.")
     if design.reduction.saturated and options.sigma2 is None:
         yield Note(
-            "low_variance",
-            "The full model has no residual degrees of freedom, so σ̂² comes from the best subset "
-            "of the largest size allowed, and is too small.",
+            "ebic_variance",
+            "The full model has no residual degrees of freedom, so σ̂² comes from the subset with "
+            "the least extended BIC.",
             remedy="Give {sigma2} if you know the noise.",
         )
     if options.rule_in_force == "near_p" and not search.choice_is_near_p:
         text = f"No subset has {criterion.label} near p: every allowed model shows bias."
+        if not search.complete:
+            text = f"None of the subsets found has {criterion.label} near p."
         yield Note("none_near_p", text)
     if not search.complete:
         yield Note("unproven", _unproven(search))

@@ -10,19 +10,23 @@ from regsel_widgets.analyses.model import LeastSquares, Predictor
 from regsel_widgets.analyses.procedures import check_values
 from regsel_widgets.core import Floats
 from regsel_widgets.design.columns import numbers
-from regsel_widgets.design.terms import Variable
+from regsel_widgets.design.terms import TRANSFORMS, Variable
 from regsel_widgets.errors import InputError
 
 COMBINATION = "this combination of values"
 
 
 @within_memory()
-def predictions(model: Predictor, new_rows: Any, level: float = 0.95) -> pd.DataFrame:
+def predictions(
+    model: Predictor, new_rows: Any, level: float = 0.95, *, mean: bool = False
+) -> pd.DataFrame:
     """For each new row: `prediction`, `lower` and `upper`, and what lies `outside` the data.
 
     Only least squares gives the interval, which is for one new observation (of weight 1, unless
     the rows have the weights' column) and does not allow for a selection. `outside` names the
     predictors beyond their range in the training rows, and is empty for a row within them all.
+    A row that cannot be predicted is blank, and `problem` says why. Undoing a transform of the
+    response gives the median or, with `mean`, the mean.
 
     >>> import regsel_widgets as rw
     >>> model = rw.select(rw.load_sample("cement"), "y")
@@ -35,9 +39,15 @@ def predictions(model: Predictor, new_rows: Any, level: float = 0.95) -> pd.Data
             f"A {type(model).__name__} cannot predict. Give a model, such as a result's .best or "
             "one of its .models."
         )
-    frame, encoded = model.frame, model.frame.encode(new_rows, model.subset)
+    frame, (encoded, problems) = model.frame, model.frame.encode_each(new_rows, model.subset)
     x = encoded.to_numpy()
     table, outside = {"prediction": model.predict_columns(x)}, _outside(model, x)
+    if mean and frame.response.transform:
+        fitted = frame.fitted_scale(model.predict_columns(frame.design.only(model.subset).x))
+        smear = TRANSFORMS[frame.response.transform].mean
+        table["prediction"] = smear(
+            frame.fitted_scale(table["prediction"]), frame.design.y - fitted
+        )
     if isinstance(model, LeastSquares):
         from scipy.special import stdtrit
 
@@ -48,7 +58,8 @@ def predictions(model: Predictor, new_rows: Any, level: float = 0.95) -> pd.Data
         # Each value can be in range while the row is further out than any that was fitted.
         farthest = fit.unit_variance(frame.design.x[:, fit.columns]).max()
         outside[(outside == "") & (variance > farthest * (1 + 1e-9))] = COMBINATION
-    return pd.DataFrame({**table, "outside": pd.array(outside, "str")}, encoded.index)
+    words = {"outside": pd.array(outside, "str"), "problem": pd.array(problems, "str")}
+    return pd.DataFrame(table | words, encoded.index)
 
 
 def _weights(model: Predictor, new_rows: Any) -> Floats | float:
@@ -73,8 +84,7 @@ def _outside(model: Predictor, x: Floats) -> np.ndarray:
 def typical_row(model: Predictor) -> dict[Variable, Any]:
     """For each column that the model needs: its median, or its commonest level."""
     frame = model.frame
-    variables = dict.fromkeys(v for term in frame.terms_in(model.subset) for v in term.variables)
-    seen = {v: frame.data[v.name].iloc[frame.rows] for v in variables}
+    seen = {v: frame.data[v.name].iloc[frame.rows] for v in frame.variables_in(model.subset)}
     return {
         v: float(np.median(numbers(column))) if v.levels is None else column.value_counts().idxmax()
         for v, column in seen.items()

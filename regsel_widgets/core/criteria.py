@@ -69,8 +69,9 @@ def _adjusted_r2(s: Statistics) -> Floats:
 
 
 def _aicc(s: Statistics) -> Floats:
-    correction = 2 * s.p * (s.p + 1) / np.maximum(s.n - s.p - 1, 1)
-    return np.where(s.n - s.p > 1, -2 * s.log_likelihood + 2 * s.p + correction, np.inf)
+    """Hurvich and Tsai's, which counts σ among the parameters."""
+    correction = 2 * (s.p + 1) * (s.p + 2) / np.maximum(s.n - s.p - 2, 1)
+    return np.where(s.n - s.p > 2, -2 * s.log_likelihood + 2 * s.p + correction, np.inf)
 
 
 CRITERIA = {

@@ -139,7 +139,7 @@ class LeastSquares(Fit):
 def least_squares(design: Design, subset: Bools) -> LeastSquares:
     reduction, columns = design.reduction, design.columns_of(subset)
     independent = reduction.independent(columns)
-    if independent.sum() + 1 >= design.n:
+    if independent.sum() + 1 >= reduction.n_distinct:
         raise Failure("too_few_rows", parameters=len(columns) + 1)
     r = triangle(reduction.r[:, [*columns[independent], -1]])
     scaled = np.zeros(len(columns))

@@ -23,13 +23,15 @@ class Reduction:
 
     So an RSS worked out from `r` is a share of `tss`. `basis` marks the columns that do not
     depend on earlier ones, and `dependencies` lists the columns of each exact dependency.
-    `exact_fit` lists those of which y is an exact function, if it is one.
+    `exact_fit` lists those of which y is an exact function, if it is one. `n_distinct` is `n`, less
+    the repeated rows of a table so wide that it would fit any response.
     """
 
     r: Floats
     means: Floats
     scales: Floats
     n: int
+    n_distinct: int
     basis: Bools
     dependencies: tuple[tuple[int, ...], ...]
     exact_fit: tuple[int, ...] | None
@@ -47,7 +49,7 @@ class Reduction:
 
     @property
     def saturated(self) -> bool:
-        return self.rank >= self.n
+        return self.rank >= self.n_distinct
 
     @property
     def sigma2(self) -> float:
@@ -125,11 +127,14 @@ def reduce(
     noise = np.maximum(noise, single * np.minimum(noise * _SINGLE, _COARSEST))
     relations, share = _find_dependencies(r, noise)
     exact_fit = relations.pop(width - 2, None)
+    rank = width - 1 - len(relations)
+    wide = exact_fit is not None and n / 2 < rank < n
     return Reduction(
         r=r,
         means=means,
         scales=scales,
         n=n,
+        n_distinct=rank if wide and rank == np.unique(vectors, axis=1).shape[1] else n,
         basis=~np.isin(np.arange(width - 2), list(relations)),
         dependencies=tuple((*others, column) for column, others in relations.items()),
         exact_fit=exact_fit,

@@ -58,8 +58,10 @@ class Losses:
         return standard_errors * np.minimum(self.paired_errors, cap)
 
     def close_to_best(self, standard_errors: float) -> Bools:
+        """Those within their margins, and any that does better than one of those."""
         least = self.means.min() * (1 + 1e-9) + 1e-20 * self.null
-        return self.means - self.margins(standard_errors) <= least
+        close = self.means - self.margins(standard_errors) <= least
+        return np.asarray(self.means <= self.means[close].max())
 
     def beats(self, one: int, other: int) -> bool:
         """Whether one candidate's loss is lower by enough to matter, and by more than chance."""

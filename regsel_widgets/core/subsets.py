@@ -85,7 +85,8 @@ class SubsetFits:
 class Space:
     """The subsets that hold the `forced` terms, respect hierarchy, and have at most `most_terms`.
 
-    A subset in which a term adds nothing to the others is not among them.
+    A subset in which a term adds nothing to the others is not among them, unless an interaction
+    needs that term.
     """
 
     design: Design
@@ -104,12 +105,15 @@ class Space:
 
     @cached_property
     def columns(self) -> Columns:
-        width = self.design.widths
+        width, relations = self.design.widths, self.design.reduction.dependencies
+        dependent = self.design.term_of[[column for each in relations for column in each]]
         return Columns(
             vectors=np.ascontiguousarray(self.design.reduction.r.T),
             first=np.cumsum(width) - width,
             width=width,
             order=np.lexsort((-width, ~self.forced)),
+            excused=self.forced,
+            dependent=np.isin(np.arange(len(width)), dependent),
         )
 
     @property
@@ -117,7 +121,8 @@ class Space:
         """No subset has more parameters: each must leave a degree of freedom."""
         widest = np.sort(self.columns.width[~self.forced])[::-1][: self.most_added].sum()
         by_terms = 1 + self.columns.width[self.forced].sum() + widest
-        return int(min(by_terms, self.design.reduction.rank, self.design.n - 1))
+        reduction = self.design.reduction
+        return int(min(by_terms, reduction.rank, reduction.n_distinct - 1))
 
     @property
     def most_added(self) -> int:
@@ -132,17 +137,30 @@ class Space:
 
     def fit(self, subsets: Bools) -> SubsetFits:
         """Fit subsets by QR, leaving out those with a term that adds nothing or too few rows."""
-        reduction, (count, height) = self.design.reduction, self.columns.vectors.shape
+        columns, none = self.columns, np.zeros_like(self.forced)
+        parents = (self.design.needs & ~np.eye(len(none), dtype=bool)) & columns.dependent
+        if not parents.any() or not len(subsets):
+            return self._fit(*self._ordered_for_reuse(subsets), none)
+        patterns, which = np.unique(subsets @ parents, axis=0, return_inverse=True)
+        parts = []
+        for at, needed in enumerate(patterns):
+            excused = needed | self.forced if needed.any() else none
+            order = columns.order[np.argsort(~excused[columns.order], kind="stable")]
+            parts.append(self._fit(columns._replace(order=order), subsets[which == at], excused))
+        return SubsetFits.join(parts)
+
+    def _fit(self, columns: Columns, subsets: Bools, excused: Bools) -> SubsetFits:
+        reduction, (count, height) = self.design.reduction, columns.vectors.shape
         share, used = np.empty(len(subsets)), np.zeros((len(subsets), count - 1), bool)
         q, rest = np.empty((2, count + 1, height))
         ranks = np.empty(len(self.forced) + 1, np.int64)
-        columns, subsets = self._ordered_for_reuse(subsets)
+        columns = columns._replace(excused=excused)
         refit(columns, np.require(subsets, bool, ["C", "W"]), q, rest, ranks, share, used)
         p = used.sum(axis=1) + 1
         share[share < DEPENDENT**2] = 0
         share[~subsets.any(axis=1)] = 1
         rss = share * reduction.tss
-        return SubsetFits(subsets, used, p, rss, rss)[~np.isnan(rss) & (p < reduction.n)]
+        return SubsetFits(subsets, used, p, rss, rss)[~np.isnan(rss) & (p < reduction.n_distinct)]
 
     def _ordered_for_reuse(self, subsets: Bools) -> tuple[Columns, Bools]:
         """For many terms, an order of terms and subsets in which each fit reuses most of the last.

@@ -38,7 +38,8 @@ def read_table(
 ) -> pd.DataFrame:
     """Read a table from delimited text, a workbook, a Parquet file or a LAS well log.
 
-    `source` is a path, an open file, or a list of those, which are stacked with a `source` column.
+    `source` is a path, an open file, or a list of those, which are stacked with a `source` column
+    that groups the rows.
     Each keyword overrides what would be detected:
 
     - `sheet`: a sheet's name, or its position from 0.
@@ -202,6 +203,7 @@ def _stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
     data.attrs = {
         "name": listing(labels, 3),
         **({"source": paths} if all(paths) else {}),
+        "groups": "source",
         "options": records[0]["options"],
         "units": stacked.units,
         "detected": {

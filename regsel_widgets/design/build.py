@@ -12,7 +12,7 @@ import pandas as pd
 from regsel_widgets.core import Bools, Design, Floats, Name
 from regsel_widgets.design.columns import check_names, kind_of, numbers, why_unusable
 from regsel_widgets.design.frame import ModelFrame
-from regsel_widgets.design.rows import complete_rows, wanted_rows
+from regsel_widgets.design.rows import complete_rows, lost_groups, sparse_columns, wanted_rows
 from regsel_widgets.design.spec import TableSpec
 from regsel_widgets.design.table import plain_table
 from regsel_widgets.design.terms import TRANSFORMS, Term, Variable, spans
@@ -20,6 +20,7 @@ from regsel_widgets.errors import InputError, Note, listing
 
 MOST_COLUMNS = 1000
 MOST_CELLS = 500_000_000
+SPARSE = "missing in too many rows"
 
 Columns = dict[Name, pd.Series]
 
@@ -75,6 +76,7 @@ def build_frame(
     attrs, spec = dict(data.attrs), _with_usual_groups(data, spec)
     data.attrs = {}
     _check_spec(data, spec)
+    spec = replace(spec, response=_plain_response(data, spec.response))
     table: Columns = dict(data.items())
     keep, notes = wanted_rows(data, spec) if wanted is None else (wanted, [])
     roles = [name for name in (spec.weights, spec.groups) if name is not None]
@@ -86,15 +88,22 @@ def build_frame(
     if is_formula(data, spec.response):
         from regsel_widgets.design import formula
 
-        usable = _screen(table, [n for n in table if n not in (*roles, *ignore)], keep, spec)[0]
-        parsed = formula.parse(str(spec.response), list(table), usable)
+        parsed = formula.parse(str(spec.response), list(table), [])
+        if formula.has_dot(parsed.text):
+            responses = parsed.response_columns
+            found, left_out = _default_predictors(table, keep, spec, responses, [*roles, *ignore])
+            parsed = formula.parse(parsed.text, list(table), found)
+            notes[:0] = [note for note in left_out if not {*note.columns} <= {*parsed.columns}]
         used = list(parsed.columns)
     elif spec.predictors is None:
-        found, left_out = _default_predictors(table, keep, spec, [*roles, *ignore])
+        found, left_out = _default_predictors(table, keep, spec, [spec.response], [*roles, *ignore])
         used, notes = [spec.response, *found], [*left_out, *notes]
     else:
         used = [spec.response, *(name for name in table if name in spec.predictors)]
-    keep, missing = complete_rows({name: table[name] for name in [*used, *roles]}, keep)
+    needed, before = {name: table[name] for name in [*used, *roles]}, keep
+    keep, missing = complete_rows(needed, keep)
+    if missing and spec.groups is not None:
+        missing += lost_groups(needed, spec.groups, before, keep)
     kept = {name: _rows(table[name], keep) for name in [*used, *roles]}
 
     transforms = dict(spec.transforms)
@@ -143,6 +152,12 @@ def build_frame(
     return ModelFrame(design, tuple(terms), response, encoder, data, rows, attrs, spec, said)
 
 
+def _plain_response(data: pd.DataFrame, response: Name) -> Name:
+    """`y ~ .` means what the column y alone does."""
+    left, _, right = (part.strip().strip("`") for part in str(response).partition("~"))
+    return left if is_formula(data, response) and right == "." and left in data else response
+
+
 def _with_usual_groups(data: pd.DataFrame, spec: TableSpec) -> TableSpec:
     usual, taken = usual_groups(data), (spec.response, spec.weights, *(spec.predictors or ()))
     if spec.groups is None and usual is not None and usual not in taken:
@@ -171,12 +186,16 @@ def _check_spec(data: pd.DataFrame, spec: TableSpec) -> None:
 
 
 def _default_predictors(
-    table: Columns, keep: Bools, spec: TableSpec, roles: Sequence[Name]
+    table: Columns, keep: Bools, spec: TableSpec, responses: Sequence[Name], roles: Sequence[Name]
 ) -> tuple[list[Name], list[Note]]:
     """Every usable column, judged on the rows that the analysis will use. Notes name the rest."""
-    found = [name for name in table if name != spec.response and name not in roles]
+    found = [name for name in table if name not in (*responses, *roles)]
     found, reasons = _screen(table, found, keep, spec)
-    complete = complete_rows({name: table[name] for name in [spec.response, *found]}, keep)[0]
+    known = complete_rows({name: table[name] for name in responses}, keep)[0]
+    sparse = sparse_columns({name: table[name] for name in found}, known)
+    found = [name for name in found if name not in sparse]
+    reasons |= dict.fromkeys(sparse, SPARSE)
+    complete = complete_rows({name: table[name] for name in [*responses, *found]}, keep)[0]
     if complete.sum() < keep.sum():
         found, more = _screen(table, found, complete, spec)
         reasons |= {name: f"{reason} in the complete rows" for name, reason in more.items()}
@@ -184,7 +203,11 @@ def _default_predictors(
     for name, reason in reasons.items():
         by_reason[reason].append(name)
     left_out = [
-        Note("columns_left_out", f"Left out {listing(names, 20)}: {why}.", names)
+        Note(
+            "sparse_columns" if why == SPARSE else "columns_left_out",
+            f"Left out {listing(names, 20)}: {why}.",
+            names,
+        )
         for why, names in by_reason.items()
     ]
     if not found:

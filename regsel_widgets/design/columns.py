@@ -128,7 +128,7 @@ def why_unusable(column: pd.Series, as_factor: bool = False) -> str:
         return ""
     if kind == "date":
         return "dates"
-    if distinct > 0.8 * present:
+    if distinct > 0.8 * present or distinct > max(0.5 * present, 20):
         return "text with a new value in nearly every row"
     return f"text with more than {MOST_LEVELS} levels" if distinct > MOST_LEVELS else ""
 

@@ -6,20 +6,33 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import formulaic
 import numpy as np
 import pandas as pd
 from formulaic.errors import DataMismatchWarning, FormulaicError
 from formulaic.parser.types import Term as FormulaTerm
+from formulaic.transforms import TRANSFORMS, stateful_transform
 
 from regsel_widgets.core import Bools, Floats, Name
 from regsel_widgets.design.columns import check_names
-from regsel_widgets.design.terms import LARGEST, Term, Variable, refuse_rows, spans
+from regsel_widgets.design.spelling import check_spelling, skeleton
+from regsel_widgets.design.terms import LARGEST, Term, Variable, refuse_rows
 from regsel_widgets.errors import InputError
 
 _NAME = re.compile(r"""`([^`]+)`|Q\(['"](.+?)['"]\)|(?<![\w.])([^\W\d]\w*)(?![\w(])""")
-_CODED = re.compile(r"C\(`?(.+?)`?\)")
+_CODED = re.compile(r"(?:C|factor)\(`?(.+?)`?\)")
+
+
+@stateful_transform
+def _spline(x: Any, *arguments: Any, _state: Any = None, **options: Any) -> Any:
+    """formulaic's B-spline, continued beyond the range of the training rows."""
+    return TRANSFORMS["bs"](x, *arguments, _state=_state, **{"extrapolation": "extend"} | options)
+
+
+# The functions that R's users expect, beside formulaic's own.
+_FUNCTIONS = {"sqrt": np.sqrt, "log1p": np.log1p, "factor": TRANSFORMS["C"], "bs": _spline}
 
 
 @contextmanager
@@ -57,8 +70,13 @@ class ParsedFormula:
         return factors[0].expr if bare else None
 
 
+def has_dot(text: str) -> bool:
+    return "." in re.findall(r"[\w.]+", skeleton(text.partition("~")[2]))
+
+
 def parse(text: str, columns: Sequence[Name], usable: Sequence[Name]) -> ParsedFormula:
     """Read a formula, in which "." stands for the `usable` columns."""
+    check_spelling(text, len(usable))
     with _explained(text):
         dot = {"__formulaic_variables_available__": [n for n in usable if isinstance(n, str)]}
         formula = formulaic.Formula(text, _context=dot)
@@ -99,10 +117,13 @@ def _columns_in(part: FormulaTerm, columns: Sequence[Name]) -> set[Name]:
 
 @dataclass(frozen=True)
 class Encoder:
-    """Turns new rows into the columns that a formula gave for the training rows."""
+    """Turns new rows into the columns that a formula gave for the training rows.
+
+    Each term has one of the `recipes`, which several may share.
+    """
 
     text: str
-    recipe: formulaic.ModelSpec
+    recipes: dict[Name, formulaic.ModelSpec]
     response_recipe: formulaic.ModelSpec
     response_variables: tuple[Variable, ...]
 
@@ -112,20 +133,22 @@ class Encoder:
         values = np.full(len(table), np.nan)
         if complete.any():
             with _explained(self.text):
-                matrix = self.response_recipe.get_model_matrix(frame[complete])
+                matrix = self.response_recipe.get_model_matrix(frame[complete], context=_FUNCTIONS)
                 values[complete] = _finite(matrix)[0]
         return values
 
-    def encode(self, table: pd.DataFrame, terms: Sequence[Term]) -> list[Floats]:
+    def encode(self, table: pd.DataFrame, terms: Sequence[Term], strict: bool) -> list[Floats]:
         variables = list(dict.fromkeys(v for term in terms for v in term.variables))
         frame, complete = _frame(table, variables)
-        wanted = {term.name for term in terms}
-        labels = [label for term in terms for label in term.labels]
-        columns = np.full((len(labels), len(table)), np.nan)
+        columns = np.full((sum(len(term.labels) for term in terms), len(table)), np.nan)
         if terms and complete.any():
+            wanted, matrices = {term.name for term in terms}, {}
             with _explained(self.text):
-                recipe = self.recipe.subset([t for t in self.recipe.terms if str(t) in wanted])
-                columns[:, complete] = _finite(recipe.get_model_matrix(frame[complete])[labels])
+                for key, recipe in {id(self.recipes[n]): self.recipes[n] for n in wanted}.items():
+                    part = recipe.subset([t for t in recipe.terms if str(t) in wanted])
+                    matrices[key] = part.get_model_matrix(frame[complete], context=_FUNCTIONS)
+            blocks = (matrices[id(self.recipes[t.name])][[*t.labels]] for t in terms)
+            columns[:, complete] = np.vstack([_finite(block, strict) for block in blocks])
         return list(columns)
 
 
@@ -135,7 +158,7 @@ def materialise(
     """The response's label and values, the terms, their columns, and the means to repeat them."""
     with _explained(parsed.text):
         frame = _frame(table, variables)[0]
-        left, right = parsed.formula.get_model_matrix(frame, context={}, na_action="ignore")
+        left, right = parsed.formula.get_model_matrix(frame, context=_FUNCTIONS, na_action="ignore")
     if left.shape[1] != 1:
         raise InputError(
             f"The left side of {parsed.text!r} must be one column of numbers. Predict a column of "
@@ -145,16 +168,40 @@ def materialise(
     parts = {part: recipe.term_indices[part] for part in recipe.terms if part.degree}
     parts = {part: places for part, places in parts.items() if places}
     names = [variable.name for variable in variables]
-    terms = []
-    for (part, places), span in zip(parts.items(), spans(map(len, parts.values())), strict=True):
-        used = _columns_in(part, names)
-        needs = [str(other) for other in parts if set(other.factors) < set(part.factors)]
-        own = tuple(variable for variable in variables if variable.name in used)
-        terms.append(Term(str(part), span, tuple(right.columns[places]), own, tuple(needs)))
-    columns = _finite(right.iloc[:, [place for places in parts.values() for place in places]])
+    terms, columns, recipes = [], list[Floats](), dict[Name, formulaic.ModelSpec]()
+    for part, places in parts.items():
+        needs = [other for other in parts if set(other.factors) < set(part.factors)]
+        block, recipes[str(part)] = right.iloc[:, places], recipe
+        if part.degree > 1 and any(factor in recipe.factor_contrasts for factor in part.factors):
+            # formulaic's coding counts on the earlier terms, of which a subset holds only these.
+            with _explained(parsed.text):
+                own = formulaic.Formula(["1", *needs, part])
+                block = own.get_model_matrix(frame, context=_FUNCTIONS, na_action="ignore")
+            recipes[str(part)] = block.model_spec
+            block = block.iloc[:, block.model_spec.term_indices[part]]
+        span, used = range(len(columns), len(columns) + block.shape[1]), _columns_in(part, names)
+        sources = tuple(variable for variable in variables if variable.name in used)
+        terms.append(Term(str(part), span, tuple(block), sources, tuple(map(str, needs))))
+        columns.extend(_finite(block))
     sources = tuple(v for v in variables if v.name in parsed.response_columns)
-    encoder = Encoder(parsed.text, recipe, left.model_spec, sources)
-    return left.columns[0], _finite(left)[0], terms, list(columns), encoder
+    encoder = Encoder(parsed.text, recipes, left.model_spec, sources)
+    _check_rows_stand_alone(encoder, table, [t for t in terms if "(" in str(t.name)], columns)
+    return left.columns[0], _finite(left)[0], terms, columns, encoder
+
+
+def _check_rows_stand_alone(
+    encoder: Encoder, table: pd.DataFrame, terms: Sequence[Term], columns: Sequence[Floats]
+) -> None:
+    """Refuse a term that gives a row another value when that row is predicted by itself."""
+    for row in (0, len(table) // 2, len(table) - 1) if terms else ():
+        alone = iter(encoder.encode(table.iloc[[row]], terms, strict=False))
+        for name, at in ((term.name, at) for term in terms for at in term.columns):
+            if not abs(next(alone)[0] - columns[at][row]) <= 1e-6 * np.abs(columns[at]).max():
+                raise InputError(
+                    f"{name} depends on the other rows, so it would predict new rows wrongly. "
+                    "Use center(x) or scale(x), which remember the training rows, or add the "
+                    "column to the table."
+                )
 
 
 def _frame(table: pd.DataFrame, variables: Sequence[Variable]) -> tuple[pd.DataFrame, Bools]:
@@ -170,8 +217,10 @@ def _frame(table: pd.DataFrame, variables: Sequence[Variable]) -> tuple[pd.DataF
     return pd.DataFrame(frame, index=table.index), complete
 
 
-def _finite(matrix: pd.DataFrame) -> Floats:
+def _finite(matrix: pd.DataFrame, strict: bool = True) -> Floats:
+    """The columns. A value that is not finite is an error if `strict`, and otherwise NaN."""
     columns = np.ascontiguousarray(matrix.to_numpy(float).T)
-    for name, values in zip(matrix.columns, columns, strict=True):
-        refuse_rows(~(np.abs(values) <= LARGEST), matrix[name], f"{name} is not a finite number")
-    return columns
+    bad = ~(np.abs(columns) <= LARGEST)
+    for name, rows in zip(matrix.columns, bad & strict, strict=True):
+        refuse_rows(rows, matrix[name], f"{name} is not a finite number")
+    return np.where(bad, np.nan, columns) if bad.any() else columns

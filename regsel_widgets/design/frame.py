@@ -63,6 +63,11 @@ class ModelFrame:
     def take(self, rows: Ints) -> Self:
         return replace(self, design=self.design.take(rows), rows=self.rows[rows])
 
+    @cached_property
+    def memo(self) -> dict[str, Any]:
+        """For what higher layers work out from this frame alone."""
+        return {}
+
     def only(self, subset: Bools, design: Design) -> Self:
         """The same rows with only some of the terms, whose `design` is given."""
         if subset.all():
@@ -86,8 +91,39 @@ class ModelFrame:
     def terms_in(self, subset: Bools) -> list[Term]:
         return [self.terms[position] for position in np.flatnonzero(subset)]
 
-    def encode(self, new_rows: Any, subset: Bools) -> pd.DataFrame:
-        """The subset's columns for new rows, with NaN where a value is missing."""
+    def encode(self, new_rows: Any, subset: Bools, strict: bool = True) -> pd.DataFrame:
+        """The subset's columns for new rows, with NaN where a value is missing.
+
+        Unless `strict`, what a formula cannot work out is NaN too, and no error.
+        """
+        terms, new_rows = self.terms_in(subset), self._table(new_rows, subset)
+        if self.encoder:
+            columns = self.encoder.encode(new_rows, terms, strict)
+        else:
+            columns = [c for term in terms for c in term.variables[0].encode(new_rows[term.name])]
+        return pd.DataFrame(np.reshape(columns, (len(columns), len(new_rows))).T, new_rows.index)
+
+    def encode_each(self, new_rows: Any, subset: Bools) -> tuple[pd.DataFrame, np.ndarray]:
+        """The same with NaN for any row that cannot be used, and for each row the reason."""
+        table = self._table(new_rows, subset)
+        problems = np.full(len(table), "", object)
+        for variable in self.variables_in(subset):
+            reasons = variable.problems(column := table[variable.name])
+            if (bad := reasons != "").any():
+                problems[bad] += np.where(problems[bad] == "", "", "; ") + reasons[bad]
+                table[variable.name] = column.astype(object).mask(bad)
+        x = self.encode(table, subset, strict=False)
+        labels = np.array(self.labels, object)[self.design.columns_of(subset)]
+        for label, (_, column) in zip(labels, x.items(), strict=True):
+            problems[(problems == "") & column.isna().to_numpy()] = (
+                f"{label} is not a finite number"
+            )
+        return x, problems
+
+    def variables_in(self, subset: Bools) -> list[Variable]:
+        return list(dict.fromkeys(v for term in self.terms_in(subset) for v in term.variables))
+
+    def _table(self, new_rows: Any, subset: Bools) -> pd.DataFrame:
         if isinstance(new_rows, pd.Series):
             new_rows = new_rows.to_dict()
         if isinstance(new_rows, Mapping):
@@ -95,13 +131,14 @@ class ModelFrame:
             new_rows = pd.DataFrame(dict(new_rows) if several else [new_rows])
         if not isinstance(new_rows, pd.DataFrame) or new_rows.columns.has_duplicates:
             raise InputError("New rows must be a DataFrame or a dict, with each column named once.")
-        terms = self.terms_in(subset)
-        check_names((v.name for term in terms for v in term.variables), new_rows.columns)
-        if self.encoder:
-            columns = self.encoder.encode(new_rows, terms)
-        else:
-            columns = [c for term in terms for c in term.variables[0].encode(new_rows[term.name])]
-        return pd.DataFrame(np.reshape(columns, (len(columns), len(new_rows))).T, new_rows.index)
+        check_names((variable.name for variable in self.variables_in(subset)), new_rows.columns)
+        return new_rows.copy(deep=False)
+
+    def fitted_scale(self, values: Floats) -> Floats:
+        """Apply the response's transform."""
+        transform = self.response.transform
+        with np.errstate(divide="ignore"):
+            return TRANSFORMS[transform].apply(values) if transform else values
 
     def original_units(self, values: Floats) -> Floats:
         """Undo the response's transform."""

@@ -115,7 +115,7 @@ def _response_columns(data: pd.DataFrame, response: Name) -> tuple[list[Name], N
         return [response], response
     from regsel_widgets.design import formula
 
-    parsed = formula.parse(str(response), list(data.columns), list(data.columns))
+    parsed = formula.parse(str(response), list(data.columns), [])
     return list(parsed.response_columns), parsed.bare_response
 
 

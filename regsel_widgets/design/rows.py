@@ -8,10 +8,13 @@ import pandas as pd
 
 from regsel_widgets.core import Bools, Name
 from regsel_widgets.core.resampling import FEWEST_ROWS
-from regsel_widgets.design.columns import check_names, levels_of, numbers
+from regsel_widgets.design.columns import check_names, kind_of, levels_of, numbers
 from regsel_widgets.design.spec import TableSpec
 from regsel_widgets.design.terms import LARGEST, refuse_rows
 from regsel_widgets.errors import InputError, Note, counted, listing
+
+# The default predictors leave this share of the rows complete, or else plenty of rows.
+COMPLETE_SHARE, PLENTY_OF_ROWS, ROWS_PER_PARAMETER = 0.8, 1000, 20
 
 
 def wanted_rows(data: pd.DataFrame, spec: TableSpec) -> tuple[Bools, list[Note]]:
@@ -77,6 +80,37 @@ def complete_rows(table: dict[Name, pd.Series], keep: Bools) -> tuple[Bools, lis
     keep = keep & (lost == 0)
     require_rows(int(keep.sum()), notes)
     return keep, notes
+
+
+def sparse_columns(table: dict[Name, pd.Series], keep: Bools) -> list[Name]:
+    """The columns to leave out, the emptiest first, so that enough rows of `keep` are complete."""
+    gaps = {name: np.asarray(pd.isna(column.array))[keep] for name, column in table.items()}
+    order = sorted((name for name in gaps if gaps[name].any()), key=lambda n: -gaps[n].sum())
+    if not order:
+        return []
+    lost = np.sum([gaps[name] for name in order], axis=0)
+    widths = {n: c[keep].nunique() - 1 if kind_of(c) == "factor" else 1 for n, c in table.items()}
+    for count, name in enumerate(order):
+        complete = np.count_nonzero(lost == 0)
+        plenty = max(PLENTY_OF_ROWS, ROWS_PER_PARAMETER * (1 + sum(widths.values())))
+        if complete >= min(COMPLETE_SHARE * keep.sum(), plenty) or len(widths) == 1:
+            return order[:count]
+        lost -= gaps[name]
+        del widths[name]
+    return order
+
+
+def lost_groups(
+    table: dict[Name, pd.Series], name: Name, before: Bools, after: Bools
+) -> list[Note]:
+    """A note on each group that missing values have cost all of its rows."""
+    groups, notes = table[name], []
+    for group in groups[before & ~groups.isin(groups[after])].dropna().unique()[:20]:
+        rows = before & (groups == group).to_numpy(bool, na_value=False)
+        empty = listing(other for other, column in table.items() if column[rows].isna().all())
+        why = f"it has no {empty}" if empty else "each lacks a value"
+        notes.append(Note("group_left_out", f"Left out every row of {group}: {why}.", [name]))
+    return notes
 
 
 def require_rows(count: int, notes: Sequence[str]) -> None:

@@ -16,15 +16,26 @@ LARGEST = 1e100  # Squares of larger values, summed, could overflow.
 
 @dataclass(frozen=True)
 class Transform:
+    """`mean(fitted, residuals)` is Duan's smearing estimate: the mean of `undo(fitted + e)`."""
+
     apply: Callable[[Floats], Floats]
     undo: Callable[[Floats], Floats]
     domain: str
+    mean: Callable[[Floats, Floats], Floats]
 
 
 TRANSFORMS = {
-    "log": Transform(np.log, np.exp, "above 0"),
-    "log10": Transform(np.log10, lambda values: 10.0**values, "above 0"),
-    "sqrt": Transform(np.sqrt, lambda values: np.maximum(values, 0) ** 2, "0 or above"),
+    "log": Transform(np.log, np.exp, "above 0", lambda f, e: np.exp(f) * np.exp(e).mean()),
+    "log10": Transform(np.log10, lambda f: 10**f, "above 0", lambda f, e: 10**f * np.mean(10**e)),
+    "log1p": Transform(
+        np.log1p, np.expm1, "above -1", lambda f, e: np.exp(f) * np.exp(e).mean() - 1
+    ),
+    "sqrt": Transform(
+        np.sqrt,
+        lambda f: np.maximum(f, 0) ** 2,
+        "0 or above",
+        lambda f, e: (np.maximum(f, 0) + e.mean()) ** 2 + e.var(),
+    ),
 }
 
 
@@ -89,6 +100,24 @@ class Variable:
         )
         refuse_rows(~np.isfinite(changed) & ~np.isnan(values), column, problem)
         return changed
+
+    def problems(self, column: pd.Series) -> np.ndarray:
+        """For each cell, why `values` has no number for it; empty if it has one."""
+        if self.levels is not None:
+            bad = {"has the new level": ~column.astype(object).isin(self.levels).to_numpy()}
+        else:
+            plain = column.dtype.kind in "iufbMm"
+            values = numbers(column if plain else pd.to_numeric(column.astype(object), "coerce"))
+            bad = {"is not a number:": np.isnan(values), "is too large:": np.abs(values) > LARGEST}
+            if self.transform:
+                with np.errstate(all="ignore"):
+                    changed = TRANSFORMS[self.transform].apply(values)
+                bad[f"has no {self.transform}:"] = ~np.isfinite(changed)
+        reasons = np.where(column.isna(), f"{self.name} is missing", "").astype(object)
+        for words, rows in bad.items():
+            rows = rows & (reasons == "")
+            reasons[rows] = [f"{self.name} {words} {cell!r}" for cell in column[rows].tolist()]
+        return reasons
 
     def encode(self, column: pd.Series) -> list[Floats]:
         """The model's columns. A factor has one for each level after its first."""

@@ -62,7 +62,7 @@ def check_data(data: pd.DataFrame | None, expected: str) -> None:
 
 def _reading(frame: ModelFrame, standalone: bool) -> list[str]:
     """The lines that give `data`."""
-    attrs, line, data = frame.attrs, _same_table_again(frame), "data"
+    attrs, line, data = frame.attrs, same_table_again(frame), "data"
     lines = [line or "# data is the DataFrame that was analysed."]
     if not standalone:
         return lines
@@ -74,7 +74,7 @@ def _reading(frame: ModelFrame, standalone: bool) -> list[str]:
     return [*lines, f"rw.check_data({data}, {literal(frame.fingerprint)})"]
 
 
-def _same_table_again(frame: ModelFrame) -> str:
+def same_table_again(frame: ModelFrame) -> str:
     """A line that reads the same table; empty if the table or its file has changed since."""
     name, source = frame.attrs.get("name"), frame.attrs.get("source")
     options = FrozenDict(frame.attrs.get("options"))

@@ -27,7 +27,7 @@ from regsel_widgets.design.columns import describe
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.design.terms import Variable
 from regsel_widgets.errors import InputError, counted
-from regsel_widgets.export.code import code
+from regsel_widgets.export.code import code, same_table_again
 from regsel_widgets.export.figures import figure, png
 from regsel_widgets.formatting import number, subset_name, table_html
 from regsel_widgets.pages.advice import evidence_lines
@@ -140,12 +140,17 @@ def _held_out(model: Model, result: Result, watch: Watch) -> tuple[list[str], Se
             name = OWN
         except InputError as error:
             return [f"Its error on unseen rows could not be measured. {error}"], None
-    row, unit = found.table.loc[name], model.frame.units.get(model.frame.response.name, "")
+    row, response = found.table.loc[name], model.frame.response
     miss, guess = (number(rmse, 3) for rmse in (row["rmse"], found.table.loc[MEAN, "rmse"]))
+    unit = f" {model.frame.units.get(response.name, '')}".rstrip()
+    scale = f" in {response.label}" if response.transform else unit
     sentences = [
-        f"On rows that it had not seen, its typical error (RMSE) was {f'{miss} {unit}'.strip()}, "
-        f"against {guess} for always guessing the mean. Its R² there was {number(row['r2'], 3)}."
+        f"On rows that it had not seen, its typical error (RMSE) was {miss}{scale}, against "
+        f"{guess} for always guessing the mean. Its R² there was {number(row['r2'], 3)}."
     ]
+    if response.transform:
+        original = number(row["original_rmse"], 3)
+        sentences.append(f"In the units of {response.name}, the RMSE was {original}{unit}.")
     if model.procedure.terms is not None:
         sentences.append("The terms were picked on these same rows, so that error is too low.")
     section = None if found is result else replace(Section.of(found.page()), verdict=sentences)
@@ -155,6 +160,8 @@ def _held_out(model: Model, result: Result, watch: Watch) -> tuple[list[str], Se
 def _data(frame: ModelFrame, model: Model | None) -> Section:
     attrs, caption = frame.attrs, "The columns, and their range in the rows used"
     name, rows = attrs.get("name", "The table"), counted(len(frame.data), "row")
+    if ("source" in attrs or "citation" in attrs) and not same_table_again(frame):
+        name = f"An edited table that began as {name}"
     lead = f"{name}: {frame.design.n:,} of {rows} used."
     source = f"Source: {attrs['citation']}." if "citation" in attrs else ""
     verdict = [text for text in (lead, attrs.get("description"), source) if text]

@@ -55,7 +55,9 @@ def next_step(advice: Advice, criterion: str) -> NextStep:
     frame, label = advice.frame, all_selectors()[advice.selector].label
     if advice.leave_out and not frame.encoder:
         who = listing(advice.leave_out)
-        return NextStep(f"Would {who} be known when you predict?", f"Leave out {who}", "leave_out")
+        return NextStep(
+            f"Keep {who} only if known when you predict.", f"Leave out {who}", "leave_out"
+        )
     if advice.transforms:
         log = f"log({frame.response.label})"
         return NextStep(f"Try {log}.", *(() if frame.encoder else (f"Use {log}", "transform")))

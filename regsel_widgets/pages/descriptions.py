@@ -43,7 +43,7 @@ SELECTORS = {
     ),
     "aicc": Description(
         "AIC with a heavier penalty for size when there are few rows.",
-        "AICc = AIC + 2p(p + 1) / (n − p − 1)",
+        "AICc = AIC + 2(p + 1)(p + 2) / (n − p − 2)",
     ),
     "bic": Description(
         "Schwarz's criterion has a larger penalty for more rows, and aims at the true model.",

@@ -16,7 +16,7 @@ from regsel_widgets.formatting import clip_text, number
 from regsel_widgets.pages.chart import Axis, Chart, Labels, Layer, Line, Points, Style, span
 from regsel_widgets.pages.descriptions import selector_method
 from regsel_widgets.pages.drawing import MOST_ROWS, guide, thin, thinned_note
-from regsel_widgets.pages.page import Page, axis_label
+from regsel_widgets.pages.page import Page, axis_label, first_finding
 from regsel_widgets.pages.shrinkage import shrinkage_of
 
 
@@ -37,7 +37,7 @@ class ModelPage(Page[Model]):
 
     @property
     def printed_notes(self) -> tuple[Note, ...]:
-        return self._summary.notes
+        return *self._summary.notes, *first_finding(self.result)
 
     @property
     def notes(self) -> list[Note]:

@@ -5,7 +5,9 @@ from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
+from regsel_widgets.analyses.advice.advice import advise
 from regsel_widgets.analyses.model import Model
+from regsel_widgets.design.build import Table
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.design.terms import Variable
 from regsel_widgets.errors import Note
@@ -63,7 +65,16 @@ class Page(Generic[Shown]):
 
     @property
     def printed_notes(self) -> Sequence[Note]:
-        return self.result.notes
+        return [*self.result.notes, *first_finding(self.result.chosen)]
+
+
+def first_finding(model: Model | None) -> list[Note]:
+    """The most pressing problem with the data, to go beside any choice of terms."""
+    if model is None or not model.selected:
+        return []
+    if "findings" not in (memo := model.frame.memo):
+        memo["findings"] = advise.on(Table.of(model.frame)).findings
+    return [Note("finding", f"{each.sentence} {each.remedy}") for each in memo["findings"][:1]]
 
 
 def axis_label(frame: ModelFrame, variable: Variable | None = None) -> str:

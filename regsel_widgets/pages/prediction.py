@@ -14,7 +14,8 @@ from regsel_widgets.pages.page import axis_label
 
 def prediction_sentences(model: Model, table: pd.DataFrame) -> list[str]:
     outside = table["outside"][table["outside"] != ""]
-    lacking = int(table["prediction"].isna().sum())
+    problems = table["problem"][table["problem"] != ""]
+    lacking, why = len(problems), listing(problems.value_counts().index, 3)
     if len(table) == 1 and not lacking:
         row, unit = table.iloc[0], model.frame.units.get(model.frame.response.name, "")
         lead = f"Predicted {model.frame.response.name}: {number(row['prediction'])} {unit}".strip()
@@ -25,7 +26,7 @@ def prediction_sentences(model: Model, table: pd.DataFrame) -> list[str]:
     causes = listing(outside.str.split(", ").explode().value_counts().index, 4)
     return [
         f"Predicted {counted(len(table) - lacking, 'row')}."
-        + f" {lacking:,} more lack a value that the model needs." * bool(lacking),
+        + f" {lacking:,} more could not be predicted: {why}." * bool(lacking),
         f"Outside the training data: {counted(len(outside), 'row')} ({causes}). Trust those less."
         if len(outside)
         else "All lie within the range of the training data.",

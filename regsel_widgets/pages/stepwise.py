@@ -22,7 +22,7 @@ from regsel_widgets.formatting import number, subset_name
 from regsel_widgets.pages.chart import Chart, Labels, Line, Points, span
 from regsel_widgets.pages.descriptions import selector_method
 from regsel_widgets.pages.model import observed_chart, residual_chart
-from regsel_widgets.pages.page import Page
+from regsel_widgets.pages.page import Page, first_finding
 from regsel_widgets.pages.subsets import BY_HAND, SubsetPoint, SubsetsPage
 
 FORMULAS = (
@@ -59,7 +59,7 @@ class StepwisePage(Page[Stepwise]):
 
     @property
     def printed_notes(self) -> tuple[Note, ...]:
-        return self.result.best.notes
+        return *self.result.best.notes, *first_finding(self.result.best)
 
     @property
     def method(self) -> str:

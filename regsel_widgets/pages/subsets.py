@@ -63,13 +63,14 @@ class SubsetsPage(Page[Subsets]):
     @property
     def verdict(self) -> list[str]:
         search, chosen, label = self.search, self.point(), self.search.criterion.label
-        why = f"the {'highest' if search.criterion.larger_is_better else 'lowest'} {label}"
+        found = " found" * (not search.complete)
+        why = f"the {'highest' if search.criterion.larger_is_better else 'lowest'} {label}{found}"
         if search.choice_is_near_p:
-            why = f"the smallest model with {label} at most p + {search.options.tolerance:g}"
+            why = f"the smallest model{found} with {label} at most p + {search.options.tolerance:g}"
         sentences = [f"Chosen: {self._describe(chosen)}, {why}."]
         if self._bic_differs:
             other = subset_name(self.design.names_in(search.bic_subset))
-            sentences.append(f"BIC would choose {other}.")
+            sentences.append(f"BIC would choose {other}{found and ', of those found'}.")
         if self.model and self.model is not self.result.best:
             sentences.insert(0, self.picked_sentence(self.point(self.model.subset)))
         return sentences

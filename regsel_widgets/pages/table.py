@@ -12,7 +12,11 @@ from regsel_widgets.errors import counted, listing
 
 
 def table_sentence(
-    data: pd.DataFrame, spec: TableSpec, predictors: Sequence[Name], include: Sequence[Name]
+    data: pd.DataFrame,
+    spec: TableSpec,
+    predictors: Sequence[Name],
+    include: Sequence[Name],
+    used: int,
 ) -> str:
     transforms = spec.transforms
 
@@ -21,7 +25,8 @@ def table_sentence(
         marks = ["factor"] * (name in spec.factors) + ["forced in"] * (name in include)
         return f"{text} [{', '.join(marks)}]" if marks else text
 
-    parts = [f"{counted(len(data), 'row')}."]
+    rows = counted(len(data), "row")
+    parts = [f"{rows}." if used == len(data) else f"{used:,} of {rows} used."]
     if not is_formula(data, spec.response):
         names = f": {listing(map(label, predictors), 16)}" if predictors else ""
         parts.append(f"{counted(len(predictors), 'predictor')}{names}.")

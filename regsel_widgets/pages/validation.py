@@ -28,11 +28,12 @@ from regsel_widgets.pages.chart import (
     span,
 )
 from regsel_widgets.pages.drawing import LINE_COLOURS, bars, names_down, rectangles, showing
-from regsel_widgets.pages.page import Page
+from regsel_widgets.pages.page import Page, axis_label
 
 STEADY = 0.9  # A term that is chosen this often, or left out this often, is settled.
 MOST_MODELS = 8
-_HEADINGS = {"p": "p", "rmse": "RMSE", "mape": "MAPE %", "r2": "R²", "terms": "terms"}
+_HEADINGS = {"p": "p", "rmse": "RMSE", "r2": "R²", "original_rmse": "original RMSE"}
+_HEADINGS |= {"mape": "MAPE %", "terms": "terms"}
 MOST_TERMS = 30  # on a chart of inclusion
 _NAMED = 10  # lines on the inclusion plot
 _SHARES = {share / 100: f"{share}%" for share in range(0, 101, 25)}
@@ -52,6 +53,9 @@ class ComparisonPage(Page[Comparison]):
             f"out, against {number(row['apparent_rmse'], 3)} and {row['apparent_r2']:.3f} in "
             "training."
         )
+        if (response := found.frame.response).transform:
+            original = f"in its own units, the RMSE was {number(row['original_rmse'], 3)}"
+            first += f" Those are for {response.label}; {original}."
         if MEAN in close:
             first = (
                 "No selector predicts clearly better than the plain mean, whose held-out RMSE is "
@@ -231,14 +235,13 @@ def error_chart(result: Comparison) -> Chart:
         dots("recommended", rmse, chosen, colour="green", marker="diamond", size=150),
         Labels("far", np.full(len(far), edge), y[~near], far, colour="red", align="end"),
     ]
-    unit = frame.units.get(frame.response.name)
     return Chart(
-        Axis(f"RMSE of {frame.response.name}{f' ({unit})' * bool(unit)}", (limits[0], edge)),
+        Axis(f"RMSE of {axis_label(frame)}", (limits[0], edge)),
         names_down(map(label_of, table.index), most=20),
         layers,
         "Error in training, and on rows held out",
-        "A grey bar is two standard errors of the gap to the best. Where it falls short of the "
-        "dashed line, that selector is clearly worse.",
+        "A grey bar is two standard errors of the gap to the best. A selector is clearly worse "
+        "if its bar, and every bar below it, falls short of the dashed line.",
     )
 
 

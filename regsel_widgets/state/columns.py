@@ -1,13 +1,16 @@
 """The part that each column plays, and the edits that change it."""
 
+from contextlib import suppress
 from typing import Literal
 
 import pandas as pd
 
 from regsel_widgets.core import Name
-from regsel_widgets.design.build import is_formula, usual_groups
+from regsel_widgets.design.build import SPARSE, Table, is_formula, usual_groups
 from regsel_widgets.design.columns import why_unusable
+from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.design.spec import Names, TableSpec, names
+from regsel_widgets.errors import InputError
 from regsel_widgets.state.store import Store
 
 Role = Literal["free", "in", "out"]
@@ -16,6 +19,7 @@ Role = Literal["free", "in", "out"]
 class Columns:
     def __init__(self, store: Store) -> None:
         self.store = store
+        self._built: tuple[Table | None, ModelFrame | None] = None, None
         self._judged: pd.DataFrame | None = None
         self._reasons: dict[tuple[Name, bool], str] = {}
 
@@ -26,6 +30,15 @@ class Columns:
     @property
     def spec(self) -> TableSpec:
         return self.store.table.spec
+
+    @property
+    def frame(self) -> ModelFrame | None:
+        """None for a table that cannot be used as it is set up. The panels say why."""
+        if self._built[0] is not self.store.table:
+            self._built = self.store.table, None
+            with suppress(InputError, MemoryError):
+                self._built = self.store.table, self.store.table.frame
+        return self._built[1]
 
     @property
     def has_formula(self) -> bool:
@@ -40,6 +53,9 @@ class Columns:
         """Why a column is no predictor by default; empty if it is one."""
         if name == usual_groups(self.data) and self.spec.groups is None:
             return "groups the rows"
+        notes = self.frame.notes if self.frame else ()
+        if any(note.kind == "sparse_columns" and name in note.columns for note in notes):
+            return SPARSE
         if self._judged is not self.data:
             self._judged, self._reasons = self.data, {}
         if (key := (name, name in self.spec.factors)) not in self._reasons:

@@ -171,7 +171,8 @@ class DataSelector(Form):
             offer(self.response_menu, named([*extra, *columns]), self.response)
             offer(self.transform, TRANSFORM_OPTIONS, self.columns.treatment(self.response))
         self.transform.disabled = bool(extra)
-        self.summary.show(table_sentence(data, spec, self.columns.chosen(), choice.include))
+        used = frame.design.n if (frame := self.columns.frame) else len(data)
+        self.summary.show(table_sentence(data, spec, self.columns.chosen(), choice.include, used))
         labels = [data.index[at] for at in dropped[:50] if 0 <= at < len(data)]
         rows = f"row{'s' * (len(dropped) > 1)} {listing([*labels, *dropped[50:]])}"
         self.left_out.show(f"Left out by hand: {rows}.")

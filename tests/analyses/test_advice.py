@@ -105,7 +105,9 @@ def test_leaks_on_another_scale_and_trends_that_are_none():
 
 def test_phiec_is_nearly_phie(shared):
     given = rw.advise(rw.read_table(shared / "data/wells/15_9-19.csv"), "PHIE")
-    assert given.findings[0].sentence == "PHIEC is nearly PHIE itself (R² 0.999)."
+    assert given.findings[0].sentence == (
+        "Is PHIEC worked out from PHIE, or a copy of it? It alone follows PHIE closely (R² 0.999)."
+    )
     assert "serial_dependence" in given.table.query("found").index
 
 

@@ -97,7 +97,7 @@ def test_columns_that_are_no_predictors_are_left_out_with_a_note():
 def test_every_subset_uses_the_same_complete_rows():
     data = table(0, k=3)
     data.loc[:14, "x1"] = data.loc[30, "x2"] = np.nan
-    found = rw.best_subsets(data, "y")
+    found = rw.best_subsets(data, "y", ["x0", "x1", "x2"])
     assert found.n_rows == found.model(["x0"]).n_rows == 24
     assert "x1 alone costs 15 of the 40 rows" in said(found)
     pd.testing.assert_frame_equal(found.table, rw.best_subsets(data.dropna(), "y").table)

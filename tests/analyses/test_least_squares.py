@@ -58,7 +58,7 @@ def test_criteria_match_statsmodels(data, weights):
     full = reference("y ~ x0 + x1 + f", data, weights)
     for row in found.table.itertuples():
         fit = reference(f"y ~ {' + '.join(row.terms) or 1}", data, weights)
-        aicc = fit.aic + 2 * row.p * (row.p + 1) / (50 - row.p - 1)
+        aicc = fit.aic + 2 * (row.p + 1) * (row.p + 2) / (50 - row.p - 2)
         cp = fit.ssr / full.scale - 50 + 2 * len(fit.params)
         np.testing.assert_allclose(
             [row.rss, row.r2, row.adj_r2, row.aic, row.aicc, row.bic, row.cp],

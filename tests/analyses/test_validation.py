@@ -58,7 +58,7 @@ def test_options_and_hierarchy_reach_every_split():
 
 
 @pytest.mark.parametrize("transform", [None, "log"])
-def test_errors_match_scikit_learn_in_the_original_units(transform):
+def test_errors_match_scikit_learn(transform):
     data = table(0, 48, 3).assign(y=lambda d: np.exp(d.y / 3), well=np.arange(48) % 6, w=2.0)
     data.loc[::5, "w"] = 7.0
     found = rw.compare_selectors(
@@ -72,10 +72,14 @@ def test_errors_match_scikit_learn_in_the_original_units(transform):
         cv=list(LeaveOneGroupOut().split(data, groups=data["well"])),
         params=weights,
     )
-    predicted, row = np.exp(predicted) if transform else predicted, found.table.loc["full"]
+    fitted_y, row = np.log(y) if transform else y, found.table.loc["full"]
     assert found.n_resamples == 6
-    assert row["rmse"] == pytest.approx(root_mean_squared_error(y, predicted, **weights))
-    assert row["r2"] == pytest.approx(r2_score(y, predicted, **weights))
+    assert row["rmse"] == pytest.approx(root_mean_squared_error(fitted_y, predicted, **weights))
+    assert row["r2"] == pytest.approx(r2_score(fitted_y, predicted, **weights))
+    if transform:
+        predicted = np.exp(predicted)
+        expected = root_mean_squared_error(y, predicted, **weights)
+        assert row["original_rmse"] == pytest.approx(expected)
     assert row["mape"] == pytest.approx(
         100 * mean_absolute_percentage_error(y, predicted, **weights)
     )

@@ -34,6 +34,7 @@ def test_rows_outside_the_training_data_are_flagged():
     assert list(rw.predictions(rw.fit(data, "y", estimator="ridge"), new)) == [
         "prediction",
         "outside",
+        "problem",
     ]
 
 

@@ -34,8 +34,9 @@ def test_each_view_shows_what_its_function_gives(bench):
     result, chart = show(panel, "comparison"), panel.charts[0].chart
     assert chart.layer("recommended").x.tolist() == [result.table["rmse"][result.recommended]]
     least = result.table["rmse"].min()
-    for start, end in chart.layer("reach").x:
-        assert (start > least * (1 + 1e-9)) == (end in chart.layer("clearly worse").x)
+    starts, ends = chart.layer("reach").x.T
+    for at, end in enumerate(ends):
+        assert (starts[at:].min() > least * (1 + 1e-9)) == (end in chart.layer("clearly worse").x)
 
 
 def test_it_follows_the_criterion_and_its_own_controls(bench):

@@ -5,7 +5,7 @@ from typing import Any
 
 # Each kind of problem and its name in a sentence, the most pressing first.
 KINDS = {
-    "leakage": "a leak",
+    "leakage": "a possible leak",
     "skew": "a skewed response",
     "nonlinearity": "curvature",
     "outliers": "outliers",

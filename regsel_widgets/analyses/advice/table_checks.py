@@ -50,7 +50,7 @@ def collinear(frame: ModelFrame) -> Finding:
 def leakage(frame: ModelFrame) -> Finding:
     design = frame.design
     reduction, response = design.reduction, frame.response.label
-    remedy = "If it is worked out from the response, or unknown when you predict, leave it out."
+    remedy = "If so, or if it is unknown when you predict, leave it out. If not, keep it."
     r2 = (reduction.r[:, -1] @ reduction.r[:, :-1]) ** 2
     # Ranks catch a copy on another scale, such as the log, but must agree far more closely.
     unexplained = np.clip(np.minimum(1 - r2, 10 * (1 - _rank_r2(design))), 1e-6, 1)
@@ -60,13 +60,16 @@ def leakage(frame: ModelFrame) -> Finding:
     if len(gaps) and design.n > 5:
         terms, best = design.names_at(order[: gaps[0] + 1]), float(r2[order[0]])
         how = f"R² {best:.3f}" if best >= 1 - LEAK_SHARE else "the rows come in the same order"
-        verb = "is" if len(terms) == 1 else "are each"
-        sentence = f"{listing(terms)} {verb} nearly {response} itself ({how})."
+        verb, alone = ("Is", "It") if len(terms) == 1 else ("Are", "Each")
+        sentence = (
+            f"{verb} {listing(terms)} worked out from {response}, or a copy of it? "
+            f"{alone} alone follows {response} closely ({how})."
+        )
         return Finding("leakage", True, sentence, {"terms": terms, "r2": best}, remedy)
     if reduction.exact_fit and not reduction.saturated:
         terms = design.names_at(reduction.exact_fit)
         sentence = f"{response} is an exact function of {listing(terms)}."
-        remedy = "Leave out a column that gives the response away."
+        remedy = "Is one of them worked out from the response? If so, leave it out."
         return Finding("leakage", True, sentence, {"together": terms, "r2": 1.0}, remedy)
     best = float(r2.max(initial=0))
     sentence = f"No predictor stands out as a copy of {response} (largest R² {best:.3f})."

@@ -96,7 +96,8 @@ def _regression(model: MethodModel, mra: Any) -> Description:
     coef = pd.Series([mra.intercept_, *mra.coef_[columns]], index, name="coef")
     variance = number(mra.residual_variance_)
     fit = f"Multiple correlation R {mra.multiple_r_:.4f}, residual variance {variance}."
-    return [equation(model.frame.response.label, coef), fit], coef.to_frame()
+    rss = mra.residual_variance_ * model.frame.design.reduction.tss
+    return [equation(model.frame, coef, columns, rss), fit], coef.to_frame()
 
 
 def _svm(model: MethodModel, pipeline: Any) -> Description:

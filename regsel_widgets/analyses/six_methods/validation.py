@@ -1,7 +1,7 @@
 """What both analyses of the six methods share: the problem, its folds, and the losses on them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -87,10 +87,12 @@ class CrossValidation:
         Its class is the commonest of all the learning rows. Each split's own would be wrong nearly
         always among classes of equal size, and anything would beat it.
         """
-        design, classify = replace(self.design, y=self.observed), bool(self.problem.classes)
+        design, classify = self.design, bool(self.problem.classes)
         if x is not None or classify:
-            return constant(design, classify).predict(design.x if x is None else x)
-        return self.folds.predict(design, lambda _, train, x: constant(train, False).predict(x))
+            values = constant(design, classify).predict(design.x if x is None else x)
+        else:
+            values = self.folds.predict(design, lambda _, rows, x: constant(rows, False).predict(x))
+        return self.problem.frame.original_units(values)
 
     def nearest_class(self, predicted: Floats) -> Floats:
         """Class numbers as they are, and a regression's numbers moved to the nearest."""
@@ -99,10 +101,10 @@ class CrossValidation:
         return np.where(np.isnan(predicted), np.nan, nearest)
 
     def losses(self, predictions: Iterable[Floats]) -> Losses:
-        """For each learning row: 1 for a wrong class, or else the deviance."""
+        """For each learning row: 1 for a wrong class, or else the deviance on the fitted scale."""
         design, predicted, units = self.design, np.array([*predictions]), self.folds.units.of_row
         if not self.problem.classes:
-            return Errors.of(design, self.observed, predicted, units)
+            return Errors.of(design, design.y, self.problem.frame.fitted_scale(predicted), units)
         wrong = 1.0 * (self.nearest_class(predicted) != design.y)
         return Losses(wrong, design.row_weights, units, 1.0)
 

@@ -83,7 +83,8 @@ def apparent_mape(
     for size in steps:
         check_count("Each of sizes", size, most=_LARGEST)
     models, notes = candidates(run, selectors, options, include, 1, seed)
-    errors, rng = apparent_errors(frame, [*models.values()]), np.random.default_rng(seed)
+    errors = apparent_errors(frame, [*models.values()], frame.original_units)
+    rng = np.random.default_rng(seed)
     weighted = errors.percentages * errors.shares
     samples, watch = np.empty((len(steps), len(models), n_resamples)), run.watch.stage("Sampling")
     for at, size in enumerate(steps):

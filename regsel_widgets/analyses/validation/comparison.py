@@ -1,6 +1,6 @@
 """Compares selectors by the error that they make on rows which they have not seen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,7 @@ from regsel_widgets.analyses.validation.selectors import (
     label_of,
 )
 from regsel_widgets.core import Bools, FrozenDict, Watch
+from regsel_widgets.core.arrays import Floats
 from regsel_widgets.core.folds import Blocks, Folds, held_out_units
 from regsel_widgets.core.linalg import first_least
 from regsel_widgets.core.losses import Errors
@@ -44,8 +45,8 @@ class Comparison(Resampled):
 
     @cached_property
     def errors(self) -> Errors:
-        frame = self.frame
-        return Errors.held_out(frame.design, self.folds, self._refits.coef, frame.original_units)
+        """On the scale that was fitted."""
+        return Errors.held_out(self.frame.design, self.folds, self._refits.coef, np.asarray)
 
     @cached_property
     def clearly_worse(self) -> Bools:
@@ -53,17 +54,22 @@ class Comparison(Resampled):
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        models = list(self.models.values())
-        apparent, held_out = apparent_errors(self.frame, models), self.errors
+        frame, models, held_out = self.frame, list(self.models.values()), self.errors
+        apparent, original = apparent_errors(frame, models, np.asarray), held_out
+        if frame.response.transform:
+            original = Errors.held_out(
+                frame.design, self.folds, self._refits.coef, frame.original_units
+            )
         columns = {
             "terms": [model.terms for model in models],
             "p": [len(model.slopes) + 1 for model in models],
-            "apparent_mape": apparent.mape,
-            "mape": held_out.mape,
+            "apparent_mape": apparent_errors(frame, models, frame.original_units).mape,
+            "mape": original.mape,
             "apparent_rmse": apparent.rmse,
             "rmse": held_out.rmse,
             "apparent_r2": apparent.r2,
             "r2": held_out.r2,
+            **({} if original is held_out else {"original_rmse": original.rmse}),
             "clearly_worse": self.clearly_worse,
             "failures": self._refits.failed.sum(axis=0),
         }
@@ -99,17 +105,19 @@ class Comparison(Resampled):
         if (response := frame.response).transform:
             yield Note(
                 "original_units",
-                f"Errors are in the original units of {response.name}, so its largest values count "
-                f"most. To judge on the {response.transform} scale, write that in a formula.",
+                f"RMSE, R² and the ranking are for {response.label}. MAPE and the original RMSE "
+                f"are in the units of {response.name}.",
                 [response.name],
             )
         yield from mape_notes(frame)
 
 
-def apparent_errors(frame: ModelFrame, models: Sequence[Model]) -> Errors:
-    """On the rows that the models were fitted to, in the response's original units."""
+def apparent_errors(
+    frame: ModelFrame, models: Sequence[Model], undo: Callable[[Floats], Floats]
+) -> Errors:
+    """On the rows that the models were fitted to, and on the scale that `undo` gives."""
     design, fitted = frame.design, np.array([model.fit.fitted for model in models])
-    observed, predicted = map(frame.original_units, (design.y, fitted))
+    observed, predicted = map(undo, (design.y, fitted))
     return Errors.of(design, observed, predicted, np.arange(design.n))
 
 

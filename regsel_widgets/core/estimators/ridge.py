@@ -43,7 +43,7 @@ class PrincipalAxes:
         real = lengths > DEPENDENT / 100
         along = real * (y @ directions)
         rest = np.sum((y - (directions @ along[..., None])[..., 0]) ** 2, axis=-1)
-        return cls(directions, real * lengths, loadings * nudge, along, rest, reduction.n)
+        return cls(directions, real * lengths, loadings * nudge, along, rest, reduction.n_distinct)
 
     @property
     def rank(self) -> Ints:
@@ -151,7 +151,7 @@ def principal_components(
 ) -> Shrunk:
     axes = PrincipalAxes.of(design.reduction, columns := design.columns_of(subset))
     if components is None:
-        most = min(int(axes.rank), design.n - 2)
+        most = min(int(axes.rank), axes.n - 2)
         components = first_least(component_errors(design, subset, most, seed), 1e-9)
     if components > len(columns):
         raise Failure("too_many_components", components=components, most=len(columns))

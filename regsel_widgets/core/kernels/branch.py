@@ -14,6 +14,7 @@ from regsel_widgets.core.kernels.opening import (
     fit_kept,
     invert,
     mark_sizes,
+    open_interaction,
     step_forward,
 )
 from regsel_widgets.core.kernels.records import (
@@ -71,11 +72,20 @@ def search(
             continue
         for term in range(len(state)):
             state[term] = tasks.state[row, term]
-        size, terms, m = fit_kept(columns, scratch, node)
+        size, terms, m = fit_kept(columns, rules, scratch, node)
         budget -= 2000 + 2 * (size + 2) * columns.vectors.size
         nodes += 1
         room = rules.most_terms - terms
-        if size < 0 or size > high or room < 0 or size + m < low:
+        if size > high or room < 0 or (size >= 0 and size + m < low):
+            continue
+        # Where the kept terms are redundant, or one column is left to add, an interaction may still
+        # bring in or excuse a term that adds nothing.
+        split = open_interaction(columns, rules, scratch)
+        if split != NO_TERM and (size < 0 or size + 1 == high):
+            for keep in (True, False):
+                push(tasks, rules, state, split, keep, low, high, floor)
+            continue
+        if size < 0:
             continue
         split, wide = step_forward(columns, rules, records, scratch, node, size, m, high)
         free = narrow_free = 0

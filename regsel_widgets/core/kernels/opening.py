@@ -34,11 +34,38 @@ class Scratch(NamedTuple):
 
 
 @inner
-def fit_kept(columns: Columns, scratch: Scratch, node: Node) -> tuple[int, int, int]:
-    """The kept terms' size and number, and the number of free columns; size -1 if redundant."""
-    vectors, first, width, order = columns
+def needed_by(columns: Columns, rules: Rules, scratch: Scratch, term: int, state: int) -> int:
+    """An interaction in this state that needs a dependent term, if there is one."""
+    if columns.dependent[term] and not rules.plain[term]:
+        for other in range(len(scratch.state)):
+            if other != term and rules.needs[other, term] and scratch.state[other] == state:
+                return other
+    return NO_TERM
+
+
+@inner
+def open_interaction(columns: Columns, rules: Rules, scratch: Scratch) -> int:
+    """A free interaction that needs a dependent term, and would excuse it for adding nothing."""
+    for term in range(len(scratch.state)):
+        other = needed_by(columns, rules, scratch, term, FREE)
+        if other != NO_TERM:
+            return other
+    return NO_TERM
+
+
+@inner
+def fit_kept(columns: Columns, rules: Rules, scratch: Scratch, node: Node) -> tuple[int, int, int]:
+    """The kept terms' size and number, and the number of free columns; size -1 if redundant.
+
+    The terms that may add nothing, since they are forced or needed, go in first.
+    """
+    vectors, first, width, order, forced, _ = columns
     q, rest, size, terms, m = scratch.q, scratch.rest, 0, 0, 0
-    for term in order:
+    for step in range(2 * len(order)):
+        term = order[step % len(order)]
+        excused = forced[term] or needed_by(columns, rules, scratch, term, KEPT) != NO_TERM
+        if excused != (step < len(order)):
+            continue
         scratch.inside[term] = scratch.state[term] == KEPT
         before = size
         for column in range(first[term], first[term] + width[term]):
@@ -56,7 +83,7 @@ def fit_kept(columns: Columns, scratch: Scratch, node: Node) -> tuple[int, int, 
                     size += 1
         if scratch.inside[term]:
             terms += 1
-            if size == before:
+            if size == before and not excused:
                 return -1, 0, 0
     scale_into(rest, m, vectors, len(vectors) - 1, 1.0)
     for i in range(m + 1):

@@ -12,12 +12,15 @@ class Columns(NamedTuple):
     """The reduced columns, one in each row of `vectors` with y last, and their terms.
 
     Terms enter in `order`, widest first, so that one which another contains is seen to add nothing.
+    Only an `excused` term may add nothing. A `dependent` one is in some exact dependency.
     """
 
     vectors: Floats
     first: Ints
     width: Ints
     order: Ints
+    excused: Bools
+    dependent: Bools
 
 
 @inner
@@ -50,7 +53,7 @@ def _refit(
 
     `q`, `rest` (y's residual after each column) and `ranks` (after each term) are workspace.
     """
-    vectors, first, width, order = columns
+    vectors, first, width, order, excused, _ = columns
     terms = len(order)
     scale_into(rest, 0, vectors, len(vectors) - 1, 1.0)
     ranks[0] = done = 0
@@ -75,7 +78,7 @@ def _refit(
                         project_out(rest, rank + 1, q, rank)
                         used[row, column] = True
                         rank += 1
-                if rank == ranks[step]:
+                if rank == ranks[step] and not excused[term]:
                     break
             step += 1
             ranks[step] = rank

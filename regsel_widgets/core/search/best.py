@@ -183,7 +183,9 @@ def _check_noise(design: Design, options: SearchOptions) -> None:
         raise Failure("no_full_model", criterion=criterion.label)
     if options.sigma2 is not None:
         return
-    if reduction.saturated and (options.max_size is None or options.max_size > design.n - 2):
+    if reduction.saturated and (
+        options.max_size is None or options.max_size > reduction.n_distinct - 2
+    ):
         raise Failure("no_noise", criterion=criterion.label)
     if not reduction.saturated and reduction.exact_fit is not None:
         terms = design.names_at(reduction.exact_fit)
@@ -191,13 +193,16 @@ def _check_noise(design: Design, options: SearchOptions) -> None:
 
 
 def _dispersion(design: Design, options: SearchOptions, fits: SubsetFits) -> float:
-    """σ̂²: the user's, or the full model's, or else that of the best of the largest subsets."""
+    """σ̂²: the user's, or the full model's, or else that of the subset with the least EBIC."""
     if options.sigma2 is not None or not design.reduction.saturated:
         return options.sigma2 or design.reduction.sigma2
     if fits.deviance.min() == 0:
         raise Failure("exact_fit", terms=design.names_in(fits.subsets[fits.deviance.argmin()]))
-    largest = fits[fits.p == fits.p.max()]
-    return float(largest.deviance[0] / (design.n - largest.p[0]))
+    # Larger subsets come so close to any response that no penalty holds them back.
+    small = fits[fits.p <= max(1 + design.n / math.log(design.n), fits.p.min())]
+    ways = [math.log(math.comb(len(subset), subset.sum())) for subset in small.subsets]
+    ebic = CRITERIA["bic"].values(design, small.deviance, small.p, np.nan) + 2 * np.array(ways)
+    return float((small.deviance / (design.n - small.p))[ebic.argmin()])
 
 
 def _deviance_to_win(

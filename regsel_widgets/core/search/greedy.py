@@ -143,7 +143,7 @@ class GreedyModel:
         terms, df, rss = self.candidates()
         p, before = self.p + df, float(self._rounded(self.rss))
         moves = Moves(True, before, terms, self._rounded(rss), p, df, self.design.n - p)
-        return moves.where((moves.residual_df > 0) & (before > 0))
+        return moves.where((p < self.design.reduction.n_distinct) & (before > 0))
 
     def removals(self) -> Moves:
         design, found = self.design, contributions(self.design, self.subset)
@@ -186,7 +186,7 @@ class GreedyModel:
 def forward_path(design: Design, start: Bools, most_terms: int) -> Bools:
     """The subsets met by always adding the term that explains the most for each parameter."""
     model, path = GreedyModel(design, start), [start]
-    while model.subset.sum() < most_terms and model.p < design.n - 1:
+    while model.subset.sum() < most_terms and model.p < design.reduction.n_distinct - 1:
         terms, df, rss = model.candidates()
         if not len(terms):
             break

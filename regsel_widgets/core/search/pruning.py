@@ -42,7 +42,9 @@ def prune(design: Design, forced: Bools, watch: Watch, threshold: float = THRESH
         places = removable(design, kept, forced)
         vif = stage.vif_per_df[places]
         # Cp needs a residual degree of freedom, so a saturated model is pruned further.
-        if not len(vif) or (vif.max() <= limit and stage.rank.sum() + 1 < design.n):
+        if not len(vif) or (
+            vif.max() <= limit and stage.rank.sum() + 1 < design.reduction.n_distinct
+        ):
             break
         watch.check()
         watch.report(1 - kept.mean())

@@ -12,7 +12,8 @@ from regsel_widgets.analyses.result import Presenter, Result
 from regsel_widgets.checks import check_keywords
 from regsel_widgets.core import Name, Watch
 from regsel_widgets.design.spec import Names
-from regsel_widgets.errors import InputError
+from regsel_widgets.errors import InputError, Note
+from regsel_widgets.pages.page import first_finding
 from regsel_widgets.state.analysis import Analysis
 from regsel_widgets.state.jobs import LOCK, Computation
 from regsel_widgets.state.settings import SHARED_KEYWORDS, TABS, Section, Settings
@@ -149,6 +150,10 @@ class Panel(Form, Presenter):
         if self.needs_search:
             self.analysis.search.job.wait(seconds)
         self.job.wait(seconds)
+
+    def finding(self, model: Model) -> list[Note]:
+        """The advice's first finding. A Workbench has its own line for that."""
+        return first_finding(model) if self._alone else []
 
     def may_start(self) -> bool:
         return True

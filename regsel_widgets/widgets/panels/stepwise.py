@@ -120,7 +120,7 @@ class StepwisePanel(Panel):
         self.sentence.show(charts.step_sentence(result, step))
         self.candidates.value = table_html(charts.candidates_table(result, step))
         self.coefficients.value = table_html(charts.coefficients_table(result, self._shown))
-        self.notes.show(*result.best.notes)
+        self.notes.show(*result.best.notes, *self.finding(result.best))
         show_if(not self._alone, self.use)
         self.use.disabled = self.analysis.is_selected(result.path[self._shown])
         if self._path.error:

@@ -79,7 +79,7 @@ class SubsetsPanel(Panel):
         self._draw_ticks(result.frame.design, point.subset)
         self.refusal.show()
         show_if(picked is not None, self.back)
-        self.notes.show(*result.notes)
+        self.notes.show(*result.notes, *self.finding(result.best))
 
     def _draw_ticks(self, design: Design, subset: np.ndarray) -> None:
         for term in range(len(self.ticks), len(design.names)):
