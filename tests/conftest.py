@@ -12,6 +12,7 @@ REFERENCE = Path(__file__).parent / "reference"
 
 # The tests start dozens of kernels, and each imports a great deal.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Each core already has a worker.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

@@ -5,26 +5,32 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from regsel_widgets.analyses import citations, intervals
 from regsel_widgets.analyses.failures import explained
+from regsel_widgets.analyses.held_out import HeldOutErrors
 from regsel_widgets.analyses.notes import exactness_notes, selection_notes
 from regsel_widgets.analyses.procedures import check_values, keywords_of, picking
+from regsel_widgets.analyses.residuals.finding import p_text
 from regsel_widgets.analyses.result import Call, TableResult, by_name
 from regsel_widgets.analyses.running import watching
 from regsel_widgets.checks import check_choice, check_keywords
 from regsel_widgets.core import Bools, Floats, FrozenDict, Name, least_squares
 from regsel_widgets.core.arrays import Ints
+from regsel_widgets.core.batches import Candidates
+from regsel_widgets.core.covariance import Covariance
 from regsel_widgets.core.estimators import ridge, robust
 from regsel_widgets.core.procedure import Outcome, Procedure
-from regsel_widgets.core.watch import Listener
+from regsel_widgets.core.watch import Listener, Watch
 from regsel_widgets.design.frame import ModelFrame
-from regsel_widgets.errors import Note, listing
+from regsel_widgets.errors import InputError, Note, listing
 from regsel_widgets.formatting import number
+
+QUICK_TERMS = 12
 
 
 def _from_fit(name: str) -> Any:
@@ -105,7 +111,7 @@ class Model(Predictor):
     def coef(self) -> pd.Series:
         labels = [label for term in self.frame.terms_in(self.fit.subset) for label in term.labels]
         index = by_name(distinct_labels(["Intercept", *labels]))
-        return pd.Series([self.fit.intercept, *self.fit.slopes], index, name="coef")
+        return pd.Series(self.fit.coef, index, name="coef")
 
     @property
     def residuals(self) -> pd.Series:
@@ -133,40 +139,78 @@ class Model(Predictor):
     ) -> pd.DataFrame:
         """Each coefficient's `lower` and `upper` end. `attrs["note"]` says what they promise.
 
-        For least squares, "simultaneous" intervals hold however the terms were chosen, and are the
-        default after a selection; "classical" ones do not allow for it. "spread", the default for
-        the other estimators, repeats the whole procedure on bootstrap samples, and takes
-        `n_resamples` (200), `seed` and `n_jobs`.
+        For least squares, "bootstrap" repeats the selection on draws from the full model, and is
+        the default after a selector. "simultaneous" intervals hold however the terms were chosen,
+        and are the default for a subset picked by hand. "given" takes the terms as given. All three
+        allow for groups, dependent rows and unequal variance, and "classical" for none of these.
+        "spread", the default for the other estimators, repeats the whole procedure on bootstrap
+        samples. It and "bootstrap" take `n_resamples` and `seed`.
         """
         check_values(level=level)
-        formulas = ["simultaneous", "classical"] * isinstance(self, LeastSquares)
-        check_choice("method", method, ["auto", *formulas, "spread"])
-        if method == "auto":
-            method = formulas[not self.selected] if formulas else "spread"
-        known = ["n_resamples", "seed", "n_jobs"] * (method == "spread")
-        check_keywords(f"The method {method!r}", resampling, known)
-        with watching(progress, cancel) as watch, explained(self.frame):
-            if method == "spread":
-                ends, note = intervals.spread(self.frame, self.outcome, level, watch, **resampling)
-            elif method == "classical" and isinstance(self.fit, least_squares.LeastSquares):
-                ends, note = intervals.classical(self.fit, level, self.selected)
+        fit, frame = self.fit, self.frame
+        own = ["bootstrap", "simultaneous", "given", "classical"] * isinstance(self, LeastSquares)
+        check_choice("method", method, ["auto", *own, "spread"])
+        method = self.interval_method if method == "auto" else method
+        known = {"bootstrap": ["n_resamples", "seed"], "spread": ["n_resamples", "seed", "n_jobs"]}
+        check_keywords(f"The method {method!r}", resampling, known.get(method, ()))
+        with watching(progress, cancel) as watch, explained(frame):
+            if method == "spread" or not isinstance(fit, least_squares.LeastSquares):
+                found = intervals.spread(frame, self.outcome, level, watch, **resampling)
+            elif method == "bootstrap":
+                found = intervals.bootstrap_selection(
+                    frame, self.outcome, level, watch, **resampling
+                )
+            elif method == "simultaneous":
+                found = intervals.simultaneous(frame, self.outcome, level)
+            elif method == "given":
+                found = intervals.plain(*intervals.covariance_of(frame, fit), level, self.selected)
             else:
-                ends, note = intervals.simultaneous(self.frame, self.outcome, level)
-        columns = pd.Index(["lower", "upper"], name="spread over resamples" if known else None)
-        table = pd.DataFrame(ends, self.coef.index, columns)
-        table.attrs["note"] = note
+                found = intervals.plain(Covariance.classical(fit), "", level, self.selected)
+        name = "spread over resamples" if method == "spread" else None
+        table = pd.DataFrame(found.ends, self.coef.index, pd.Index(["lower", "upper"], name=name))
+        table.attrs = {"note": found.note, "kept": found.kept}
         return table
 
-    def summary(self, intervals: pd.DataFrame | None = None) -> "Summary":
-        """The equation, the fit and the coefficients, beside any `intervals` that are given."""
-        table, note = self._summary(intervals)
-        return Summary(replace(self.spec, suffix=".summary()"), self.frame, self, table, note)
+    @property
+    def interval_method(self) -> str:
+        """The default of `intervals`."""
+        return "spread"
 
-    def _summary(self, given: pd.DataFrame | None) -> tuple[pd.DataFrame, Note | None]:
+    @property
+    def resamples_slowly(self) -> bool:
+        """Whether its default intervals take too long to come with every summary."""
+        if self.interval_method != "bootstrap":
+            return self.interval_method == "spread"
+        design = self.frame.design
+        few = (
+            len(design.names) <= QUICK_TERMS
+            and design.n - design.reduction.rank >= intervals.LEAST_DF
+        )
+        return not (few and Candidates.of(design, self.procedure))
+
+    def held_out_errors(self, watch: Watch) -> HeldOutErrors:
+        """Those of its whole procedure. They are worked out once."""
+        if "_held_out" not in vars(self):
+            with explained(self.frame):
+                vars(self)["_held_out"] = HeldOutErrors.of(self.outcome, watch)
+        return cast(HeldOutErrors, vars(self)["_held_out"])
+
+    def summary(self, intervals: pd.DataFrame | None = None, *, tests: bool = False) -> "Summary":
+        """The equation, the fit and the coefficients, beside any `intervals` that are given.
+
+        The default intervals are included if they are quick. Least squares has its t and F tests
+        if the terms were named in advance, and after a selection only with `tests`.
+        """
+        table, notes = self._summary(intervals, tests)
+        return Summary(replace(self.spec, suffix=".summary()"), self.frame, self, table, notes)
+
+    def _summary(self, given: pd.DataFrame | None, tests: bool) -> tuple[pd.DataFrame, list[Note]]:
+        if tests:
+            raise InputError("Only least squares has t and F tests.")
         if given is None:
             text = "intervals() gives the coefficients' spread over resamples."
-            return self.coef.to_frame(), Note("intervals", text)
-        return self.coef.to_frame().join(given), Note("intervals", given.attrs["note"])
+            return self.coef.to_frame(), [Note("slow_intervals", text)]
+        return self.coef.to_frame().join(given), [Note("intervals", given.attrs["note"])]
 
     @property
     def own_notes(self) -> Iterator[Note]:
@@ -187,7 +231,7 @@ class Model(Predictor):
     def citations(self) -> tuple[str, ...]:
         methods = self.procedure.selector, self.procedure.estimator
         works = [work for name in methods for work in citations.BY_METHOD.get(name or "", ())]
-        selection = [citations.MILLER, *[citations.BERK] * isinstance(self, LeastSquares)]
+        selection = [citations.MILLER, *[citations.BERK] * (self.interval_method == "simultaneous")]
         return (*works, *selection * self.selected) or self.works
 
 
@@ -198,11 +242,11 @@ class Summary(TableResult):
 
     model: Model
     table: pd.DataFrame
-    interval_note: Note | None
+    interval_notes: list[Note]
 
     @property
     def own_notes(self) -> Iterable[Note]:
-        return [*self.model.own_notes, *filter(None, [self.interval_note])]
+        return [*self.model.own_notes, *self.interval_notes]
 
     def presented(self) -> tuple[Model, Model]:
         return self.model, self.model
@@ -230,19 +274,62 @@ class LeastSquares(Model):
         }
         return pd.DataFrame(columns, self.frame.index)
 
-    def _summary(self, given: pd.DataFrame | None) -> tuple[pd.DataFrame, Note | None]:
-        table = self.coef.to_frame()
+    @property
+    def interval_method(self) -> str:
+        if not self.selected:
+            return "given"
+        known = self.frame.design.reduction.saturated and "sigma2" in self.procedure.options
+        return "bootstrap" if self.procedure.chooses and not known else "simultaneous"
+
+    @cached_property
+    def tests(self) -> pd.DataFrame:
+        """The F test of all the terms together, and of each. They ignore any selection."""
+        covariance, _ = intervals.covariance_of(self.frame, self.fit)
+        owners = self.frame.design.term_of[self.fit.columns]
+        sets = [owners >= 0, *(owners == term for term in np.flatnonzero(self.fit.subset))]
+        index = by_name(distinct_labels(["all terms", *self.terms]))
+        table = pd.DataFrame(map(covariance.test, sets), index, ["df", "f", "p_value"])
+        return table.assign(residual_df=covariance.df)[["df", "residual_df", "f", "p_value"]]
+
+    def _summary(self, given: pd.DataFrame | None, tests: bool) -> tuple[pd.DataFrame, list[Note]]:
+        from scipy.special import stdtr
+
+        table, notes = self.coef.to_frame(), []
         if not self.fit.sigma:
-            return table, None
-        if given is None and self.selected and intervals.noise_of(self.outcome) is None:
-            return table, intervals.NO_NOISE
-        given = self.intervals() if given is None else given
-        caveat = " The standard errors do not allow for the selection." * self.selected
-        note = given.attrs["note"] + caveat
-        if self.frame.design.groups is not None or self.frame.serial_dependence.found:
-            note += " All assume independent rows, which is doubtful here: they may be too narrow."
-        table = table.assign(se=self.fit.sigma * self.fit.unit_errors).join(given)
-        return table, Note("intervals", note)
+            return table, []
+        covariance, allowance = intervals.covariance_of(self.frame, self.fit)
+        table["se"] = covariance.errors
+        if tests or not self.selected:
+            table["t"] = table["coef"] / table["se"]
+            table["p_value"] = 2 * stdtr(covariance.df, -table["t"].abs())
+            notes += [Note("tests", self._tests_sentence())] * bool(self.terms)
+        if self.selected:
+            what = "standard errors and the tests" if tests else "standard errors"
+            notes.append(Note("tests", f"The {what} do not allow for the selection."))
+        elif allowance:
+            notes.append(Note("tests", f"The standard errors and the tests allow for {allowance}."))
+        if (
+            given is None
+            and self.interval_method == "simultaneous"
+            and not intervals.noise_of(self.outcome)
+        ):
+            return table, [*notes, intervals.NO_NOISE]
+        if given is None and self.resamples_slowly:
+            text = "intervals() gives intervals that allow for it."
+            return table, [*notes, Note("slow_intervals", text)]
+        given = self.intervals(progress=False) if given is None else given
+        table = table.join(given.dropna(axis=1, how="all"))
+        table = table.assign(kept=given.attrs["kept"]) if given.attrs.get("kept") else table
+        return table, [Note("intervals", given.attrs["note"]), *notes]
+
+    def _tests_sentence(self) -> str:
+        """For all the terms, and for each that has several columns."""
+        table = self.tests[(self.tests["df"] > 1) | (np.arange(len(self.tests)) == 0)].dropna()
+        parts = (
+            f"{name}, F({df}, {left:,}) = {number(f)}, {p_text(p_value)}"
+            for name, df, left, f, p_value in table.itertuples()
+        )
+        return f"Tests: {'; '.join(parts)}." if len(table) else "Too few groups for an F test."
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:

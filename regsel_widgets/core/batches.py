@@ -4,6 +4,7 @@ It works on correlation matrices, which is accurate only for a well-conditioned 
 others go through `Procedure.run`, and a property test holds the two routes to the same answer.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
@@ -34,8 +35,9 @@ class Draws(NamedTuple):
         return replace(whole, y=whole.y[self.order[at]], weights=weights)
 
 
-def batch_size(design: Design) -> int:
-    return max(1, _BATCH // max(2 ** len(design.names), design.n * (len(design.columns) + 1)))
+def batch_size(design: Design, rows: bool = True) -> int:
+    values = rows * design.n * (len(design.columns) + 1)
+    return max(1, _BATCH // max(2 ** len(design.names), values))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,23 +73,37 @@ class Candidates:
 class Batch:
     """The resamples' correlation matrices, with y last."""
 
-    def __init__(self, design: Design, draws: Draws) -> None:
-        self.design, self.n = design, draws.counts.sum(axis=1)
+    @classmethod
+    def of(cls, design: Design, draws: Draws) -> Self:
         rows: Any = slice(None) if draws.order is None else draws.order
         weights = draws.counts * (1.0 if design.weights is None else design.weights[rows])
-        values = np.empty((len(self.n), len(design.columns) + 1, design.n))
+        values = np.empty((len(weights), len(design.columns) + 1, design.n))
         values[:, :-1], values[:, -1] = design.x.T, design.y[rows]
         total = weights.sum(axis=1, keepdims=True)
-        self.means = np.einsum("bcn,bn->bc", values, weights) / total
-        values -= self.means[:, :, None]
+        means = np.einsum("bcn,bn->bc", values, weights) / total
+        values -= means[:, :, None]
         products = (values * weights[:, None]) @ values.swapaxes(1, 2)
-        squares = np.einsum("bcc->bc", products)
+        return cls(design, draws.counts.sum(axis=1), total, means, products)
+
+    @classmethod
+    def of_reductions(cls, design: Design, parts: Sequence[Design]) -> Self:
+        reductions = [part.reduction for part in parts]
+        r = np.array([each.r * each.scales for each in reductions])
+        n, means = np.full(len(r), design.n), np.array([each.means for each in reductions])
+        return cls(design, n, design.total_weight, means, r.swapaxes(1, 2) @ r)
+
+    def __init__(
+        self, design: Design, n: Ints, total: Any, means: Floats, products: Floats
+    ) -> None:
+        """For each resample: its rows, their `total` weight, and the columns' centred products."""
+        self.design, self.n, self.means = design, n, means
+        squares, width = np.einsum("bcc->bc", products), means.shape[1]
         varies = squares > 1e-18 * total * self.means**2
         self.scales = np.sqrt(np.where(varies, squares, 1))
         self.matrix = products / (self.scales[:, :, None] * self.scales[:, None])
         self.shares, pivots = _eliminate(design, self.matrix)
-        good = varies.all(axis=1) & (pivots > _LEAST_PIVOT) & (self.n > values.shape[1])
-        self.shares[:, ~good], self.matrix[~good] = 1, np.eye(values.shape[1])
+        good = varies.all(axis=1) & (pivots > _LEAST_PIVOT) & (self.n > width)
+        self.shares[:, ~good], self.matrix[~good] = 1, np.eye(width)
         self.well_conditioned, self._each = good, np.arange(len(good))
 
     def fit(self, candidates: Candidates) -> tuple[Bools, Floats, Floats]:

@@ -24,6 +24,10 @@ class Fit:
     def columns(self) -> Ints:
         return self.design.columns_of(self.subset)
 
+    @property
+    def coef(self) -> Floats:
+        return np.append(self.intercept, self.slopes)
+
     def predict(self, x: Floats) -> Floats:
         """The mean response at rows of the subset's columns."""
         return self.design.family.mean(self.intercept + x @ self.slopes)
@@ -104,12 +108,18 @@ class LeastSquares(Fit):
         return 1 / self.design.total_weight + np.sum((centred @ self._whitener) ** 2, axis=-1)
 
     @cached_property
+    def directions(self) -> Floats:
+        """A row for each coefficient, the intercept's first: how it depends on Q′y."""
+        rows, means = np.zeros((len(self.columns) + 1, self.p)), self.design.reduction.means
+        rows[1:, 1:][self.independent] = self._whitener
+        rows[0] = -means[self.columns] @ rows[1:]
+        rows[0, 0] = self.design.total_weight**-0.5
+        return rows
+
+    @property
     def unit_errors(self) -> Floats:
-        """Each coefficient's standard error when σ is 1, the intercept's first."""
-        errors = np.zeros(len(self.columns) + 1)
-        errors[0] = np.sqrt(self.unit_variance(np.zeros(len(self.columns))))
-        errors[1:][self.independent] = np.linalg.norm(self._whitener, axis=1)
-        return errors
+        """Each coefficient's standard error when σ is 1."""
+        return np.asarray(np.linalg.norm(self.directions, axis=1))
 
     def clustered_errors(self, clusters: Ints) -> Floats:
         """The cluster-robust standard error (CR1) of each independent column's slope."""

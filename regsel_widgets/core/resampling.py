@@ -145,7 +145,7 @@ def _refit(
     done, failed, cut_short = np.zeros((3, *shape), bool)
     singular = np.zeros(shape[0], bool)
 
-    batch = Batch(design, draws) if any(candidates) else None
+    batch = Batch.of(design, draws) if any(candidates) else None
     for which, own in enumerate(candidates):
         if batch and own:
             subsets[:, which], coef[:, which], r2[:, which] = batch.fit(own)
@@ -165,6 +165,6 @@ def _refit(
             if not isinstance(outcome, Failure):
                 fit = outcome.fit
                 subsets[at, which], r2[at, which] = fit.subset, fit.r2
-                coef[at, which, [0, *fit.columns + 1]] = [fit.intercept, *fit.slopes]
+                coef[at, which, [0, *fit.columns + 1]] = fit.coef
                 failed[at, which], cut_short[at, which] = False, not outcome.selection.complete
     return Refits(subsets, coef, r2, failed, cut_short, singular)

@@ -5,6 +5,7 @@ import datetime
 import os
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -87,7 +88,7 @@ def render(result: Result, model: Model | None, watch: Watch, title: str | None 
         sections["The choice" if model else "The result"] = Section.of(result.page(model))
     summary = list(result.verdict)
     if model:
-        sections["The model"] = Section.of(model.page())
+        sections["The model"] = Section.of(_with_intervals(model, watch).page())
         sentences, validation = _held_out(model, result, watch)
         summary = [_headline(model), *sentences]
         sections |= {"Error on unseen rows": validation} if validation else {}
@@ -114,6 +115,15 @@ def _each_note_once(sections: dict[str, Section]) -> Iterator[tuple[str, Section
         notes = [note for note in dict.fromkeys(section.notes) if note not in given]
         yield name, replace(section, notes=notes)
         given.update(section.notes)
+
+
+def _with_intervals(model: Model, watch: Watch) -> Result:
+    if model.interval_method == "bootstrap":
+        with suppress(InputError):  # It was cancelled.
+            return model.summary(
+                model.intervals(progress=watch.listener or False, cancel=watch.cancel)
+            )
+    return model
 
 
 def _title(frame: ModelFrame | None, model: Model | None) -> str:

@@ -6,8 +6,8 @@ from typing import Literal
 import pandas as pd
 
 from regsel_widgets.analyses.advice.advice import Advice
-from regsel_widgets.analyses.advice.finding import KINDS
 from regsel_widgets.analyses.collinearity import Collinearity
+from regsel_widgets.analyses.residuals.finding import KINDS
 from regsel_widgets.analyses.selection import fit
 from regsel_widgets.core.criteria import CRITERIA
 from regsel_widgets.core.procedure import all_selectors

@@ -46,7 +46,7 @@ class Job(HasTraits):
         self._run: _Run | None = None
         self._unfinished: _Run | None = None
 
-    def start(self, work: Callable[[Watch], Any]) -> None:
+    def start(self, work: Callable[[Watch], Any], grace: float = GRACE) -> None:
         with LOCK:
             self.cancel()
             self._note_cancelled(None)
@@ -54,7 +54,7 @@ class Job(HasTraits):
             run.thread = threading.Thread(target=self._work, args=(run,), name="regsel")
             run.thread.daemon = True
             run.thread.start()
-            if run.finished.wait(GRACE):
+            if run.finished.wait(grace):
                 self._finish(run)
             else:
                 self.progress = run.progress

@@ -92,6 +92,7 @@ class SubsetsSettings(Section):
     zoom: bool = True
     page: str = MODEL_PAGES[0]
     added_variable: int = 0
+    tests: bool = False
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,22 @@ from regsel_widgets.analyses.model import LeastSquares, Model
 from regsel_widgets.formatting import table_html
 from regsel_widgets.pages import model as charts
 from regsel_widgets.pages.chart import Chart
-from regsel_widgets.state.jobs import Job
+from regsel_widgets.state.jobs import GRACE, Job
 from regsel_widgets.state.settings import MODEL_PAGES
 from regsel_widgets.widgets.chart_view import ChartView
-from regsel_widgets.widgets.controls import Form, JobBar, menu, named, offer, switch
-from regsel_widgets.widgets.parts import Equation, Text, button, row, show_if
+from regsel_widgets.widgets.controls import Form, JobBar, checkbox, menu, named, offer, switch
+from regsel_widgets.widgets.parts import Equation, Text, button, row, show_if, worded
 
 _ANY_MODEL = MODEL_PAGES[:3]  # The rest are for least squares.
+
+
+def _is_large(model: Model) -> bool:
+    """Whether checking its rows, as the standard errors need, would delay a click."""
+    return model.n_rows * len(model.frame.labels) > 100_000
+
+
+def _is_slow(model: Model) -> bool:
+    return model.resamples_slowly or _is_large(model)
 
 
 class ModelView(Form):
@@ -32,32 +41,36 @@ class ModelView(Form):
         self.page, self.term = switch(named(_ANY_MODEL)), menu("Term", width=200)
         self.table = w.HTML(_dom_classes=["rw-scroll", "rw-tight"], layout={"max_height": "290px"})
         self.caveat = Text(style="quiet")
-        # Resampling takes seconds, so it waits to be asked for, and runs in the background.
-        self.job, self._spread = Job(self._deliver), None
+        # Slow intervals fill in from the background. A spread waits to be asked for.
+        self.job, self._intervals = Job(self._deliver), None
+        self.tests = checkbox("t and F tests, which ignore the selection")
         self.resample = button("Show the spread over resamples", icon="random")
         self.on(self.resample, self._resample)
         self.chart = ChartView(240, on_click=lambda _, at: on_row and on_row(at))
-        pages = self.term, self.table, self.caveat, row(self.resample, JobBar(self.job)), self.chart
+        tools = row(self.tests, self.resample, JobBar(self.job))
+        pages = self.term, self.table, self.caveat, tools, self.chart
         self.arrange(self.equation, self.quality, self.page, self.message, *pages)
         self.on_close(self.job.abandon)
-        for control in (self.page, self.term):
-            self.on_edit(control, lambda _: self._draw_page())
+        for control in (self.page, self.term, self.tests):
+            self.on_edit(control, lambda _: self.draw_page())
         self.observe(self._draw, "model")
         self.model = model
 
-    def _resample(self) -> None:
+    def _resample(self, grace: float = GRACE) -> None:
         model = self.model
         assert model
-        self.job.start(lambda at: model.intervals(progress=at.listener or False, cancel=at.cancel))
+        self.job.start(
+            lambda at: model.intervals(progress=at.listener or False, cancel=at.cancel), grace
+        )
 
-    def _deliver(self, spread: Any, error: Exception | None) -> None:
-        self._spread = spread
+    def _deliver(self, intervals: Any, error: Exception | None) -> None:
+        self._intervals = intervals
         self.show_error(error)
-        self._draw_page()
+        self.draw_page()
 
     def _draw(self, _: object) -> None:
         self.job.abandon()
-        self._spread = None
+        self._intervals = None
         if (model := self.model) is None:
             return
         with self.guard(), self.mirroring():
@@ -70,20 +83,26 @@ class ModelView(Form):
             labels = list(map(str, model.coef.index[1:]))
             kept = labels.index(self.term.label) if self.term.label in labels else 0
             offer(self.term, zip(labels, range(len(labels)), strict=True), kept)
-            self._draw_page()
+            self.draw_page()
+            if isinstance(model, LeastSquares) and _is_slow(model):
+                self._resample(grace=0)
 
-    def _draw_page(self) -> None:
+    def draw_page(self) -> None:
         if (model := self.model) is None:
             return
         tabular = self.page.value == "Coefficients"
         show_if(tabular, self.table, self.caveat)
         show_if(self.page.value == "Added variable" and self.term.options, self.term)
-        unasked = self._spread is None and not isinstance(model, LeastSquares)
-        show_if(tabular and unasked, self.resample)
+        ols, waiting = isinstance(model, LeastSquares), self._intervals is None and _is_slow(model)
+        show_if(tabular and waiting and not ols, self.resample)
+        show_if(tabular and ols and model.selected, self.tests)
         if tabular:
-            summary = model.summary(self._spread)
-            self.table.value = table_html(summary.table, most=len(summary.table))
-            self.caveat.show("" if unasked else summary.interval_note or "")
+            table, notes = model.coef.to_frame(), []
+            if not waiting or (ols and not _is_large(model)):
+                summary = model.summary(self._intervals, tests=ols and self.tests.value)
+                table, notes = summary.table, summary.interval_notes
+            self.table.value = table_html(table, most=len(table))
+            self.caveat.show(" ".join(worded(n) for n in notes if n.kind != "slow_intervals"))
         drawable = not tabular and (self.page.value != "Added variable" or self.term.options)
         show_if(drawable, self.chart)
         if not tabular:

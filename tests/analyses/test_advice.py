@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import regsel_widgets as rw
-from regsel_widgets.analyses.advice import advice
+from regsel_widgets.analyses.residuals import checks
 from regsel_widgets.core.criteria import CRITERIA
 from tests.analyses.planted import KINDS, planted
 
@@ -143,8 +143,8 @@ def test_an_awkward_table_gets_advice_that_can_be_followed(name):
 
 
 def test_a_long_table_is_sampled_and_the_check_can_be_cancelled(monkeypatch):
-    monkeypatch.setattr(advice, "MOST_CELLS", 0)
-    monkeypatch.setattr(advice, "LEAST_SAMPLE", 200)
+    monkeypatch.setattr(checks, "MOST_CELLS", 0)
+    monkeypatch.setattr(checks, "LEAST_SAMPLE", 200)
     given = rw.advise(planted("nonlinearity", 0, n=900), "y")
     assert [finding.kind for finding in given.findings] == ["nonlinearity"]
     assert "200 evenly spaced rows of 900" in given.notes[-1]

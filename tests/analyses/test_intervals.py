@@ -4,13 +4,13 @@ import pytest
 from scipy import stats
 
 import regsel_widgets as rw
-from benchmarks.coverage import brute_force_constant, coverage
+from benchmarks.coverage import brute_force_constant
 from tests.analyses.problems import block, table
 
 
 def constant(model, level=0.95):
     """The multiple of the full model's standard error that the intervals reach."""
-    reach = (model.intervals(level)["upper"] - model.coef).iloc[0]
+    reach = (model.intervals(level, "simultaneous")["upper"] - model.coef).iloc[0]
     return reach / (model.fit.unit_errors[0] * np.sqrt(model.frame.design.reduction.sigma2))
 
 
@@ -43,14 +43,16 @@ def test_the_constant_counts_only_subsets_that_respect_hierarchy():
 def test_scheffe_takes_over_where_the_subsets_are_too_many():
     model = rw.select(table(0, 60, 13), "y")
     assert constant(model) == pytest.approx(np.sqrt(14 * stats.f.ppf(0.95, 14, 46)))
-    assert "Scheffé" in model.summary().notes[-1]
+    assert "Scheffé" in model.intervals(method="simultaneous").attrs["note"]
 
 
-@pytest.mark.parametrize("case", [(30, [0] * 6, 0.0, "aic"), (24, [0.5, 0.5, 0, 0, 0], 0.8, "cp")])
-def test_default_intervals_keep_their_promise_and_classical_ones_do_not(case):
-    shares = coverage(*case, samples=500)
-    assert shares["auto"] >= 0.94
-    assert shares["classical"] < 0.85
+def test_simultaneous_intervals_all_hold_at_once():
+    rng, held = np.random.default_rng(0), []
+    x = pd.DataFrame(rng.standard_normal((30, 6)))
+    for _ in range(400):
+        model = rw.select(x.assign(y=rng.standard_normal(30)), "y", selector="aic")
+        held.append((model.intervals(method="simultaneous").prod(axis=1) <= 0).all())
+    assert np.mean(held) >= 0.94
 
 
 def test_the_default_follows_how_the_model_was_made():
@@ -59,9 +61,9 @@ def test_the_default_follows_how_the_model_was_made():
     classical = given.to_statsmodels().conf_int()
     np.testing.assert_allclose(given.intervals(), classical)
     np.testing.assert_allclose(found.best.intervals(method="classical"), classical)
-    assert (found.best.intervals()["upper"] > classical[1]).all()
+    assert (found.best.intervals()["upper"] >= classical[1]).all()
     for picked in [found.model(["x1", "x2"]), rw.fit(data, "y", terms=["x1", "x2"])]:
-        np.testing.assert_allclose(picked.intervals(), found.best.intervals())
+        np.testing.assert_allclose(picked.intervals(), found.best.intervals(method="simultaneous"))
     np.testing.assert_allclose(
         found.best.summary().table[["lower", "upper"]], found.best.intervals()
     )
@@ -69,22 +71,23 @@ def test_the_default_follows_how_the_model_was_made():
     assert "classical" in repr(rw.select(data, "y", selector="full"))
 
 
-def test_with_no_rows_to_spare_intervals_need_the_noise_variance():
+def test_with_a_saturated_full_model_intervals_need_the_noise_variance():
     data = table(0, 6, 9, noise=0.1)
     model = rw.select(data, "y", max_size=2)
-    assert list(model.summary().table) == ["coef"]
+    assert model.intervals().isna().all(axis=None)
+    assert list(model.summary(model.intervals()).table) == ["coef", "se", "kept"]
     with pytest.raises(rw.InputError, match="no rows to estimate the noise"):
-        model.intervals()
+        model.intervals(method="simultaneous")
     known = rw.select(data, "y", max_size=2, sigma2=4.0)
     reach = (known.intervals()["upper"] - known.coef) / (2 * known.fit.unit_errors)
     assert reach.between(1.96, np.sqrt(stats.chi2.ppf(0.95, 6))).all()
 
 
-def test_the_summary_doubts_its_intervals_on_a_log():
+def test_intervals_allow_for_the_blocks_of_a_log():
     data = table(0, 200, 3)
-    assert "independent rows" not in repr(rw.select(data, "y"))
+    assert "10 blocks of consecutive rows" not in repr(rw.select(data, "y"))
     data["y"] += 3 * np.sin(np.arange(200) / 10)
-    assert "independent rows" in repr(rw.select(data, "y"))
+    assert "10 blocks of consecutive rows" in repr(rw.select(data, "y"))
 
 
 def test_the_spread_of_another_estimator_is_near_its_sampling_error():
@@ -105,7 +108,9 @@ def test_the_spread_repeats_the_selection():
     pd.testing.assert_frame_equal(spread, model.intervals(n_resamples=60))
 
 
-@pytest.mark.parametrize("options", [{"level": 95}, {"method": "posi"}, {"n_resamples": 5}])
+@pytest.mark.parametrize(
+    "options", [{"level": 95}, {"method": "posi"}, {"n_resamples": 0}, {"n_jobs": 2}]
+)
 def test_bad_options_are_refused(options):
     with pytest.raises(rw.InputError, match=next(iter(options))):
         rw.select(table(0), "y").intervals(**options)

@@ -33,6 +33,8 @@ def test_rows_outside_the_training_data_are_flagged():
     assert (rw.predictions(model, data)["outside"] == "").all()
     assert list(rw.predictions(rw.fit(data, "y", estimator="ridge"), new)) == [
         "prediction",
+        "lower",
+        "upper",
         "outside",
         "problem",
     ]

@@ -43,7 +43,13 @@ def test_it_opens_on_a_result(explore):
 
 def test_a_change_of_criterion_reranks_without_searching(explore, monkeypatch):
     bench = explore()
-    monkeypatch.setattr(searching, "rank_by_deviance", None)
+    design, search = bench.result.frame.design, searching.rank_by_deviance
+
+    def only_on_draws(space, *arguments):
+        assert space.design is not design
+        return search(space, *arguments)
+
+    monkeypatch.setattr(searching, "rank_by_deviance", only_on_draws)
     bench.chooser.controls["criterion"].value = "aic"
     assert bench.model.terms == ("x1", "x2", "x4")
     assert bench.plot.chart.chart.y.label == "AIC"

@@ -3,19 +3,17 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
-from regsel_widgets.analyses.advice.finding import KINDS, Finding
-from regsel_widgets.analyses.advice.residual_checks import residual_checks
 from regsel_widgets.analyses.advice.table_checks import collinear, dependent_rows, few_rows, leakage
+from regsel_widgets.analyses.residuals.checks import checked_rows, residual_checks
+from regsel_widgets.analyses.residuals.finding import KINDS, Finding
 from regsel_widgets.analyses.result import TableResult
 from regsel_widgets.analyses.running import Run, analysis
 from regsel_widgets.core import Name
 from regsel_widgets.core.procedure import all_selectors
 from regsel_widgets.errors import Note
 
-MOST_CELLS, LEAST_SAMPLE = 3_000_000, 20_000  # A larger table is judged by some of its rows.
 PLENTY = 50  # rows for each parameter, with which shrinking gains nothing
 
 # The first condition that holds decides. docs/advice.md has the simulation that each follows.
@@ -108,12 +106,8 @@ def advise(run: Run) -> Advice:
     >>> [finding.kind for finding in advice.findings], advice.selector
     (['collinearity', 'few_rows'], 'rp')
     """
-    frame = sample = run.frame
+    frame = run.frame
     checks = [check(frame) for check in (few_rows, collinear, leakage, dependent_rows)]
-    if frame.design.n > (most := max(MOST_CELLS // (len(frame.labels) + 1), LEAST_SAMPLE)):
-        sample = frame.take(np.linspace(0, frame.design.n - 1, most).astype(np.int64))
-    for finding in residual_checks(sample):
-        run.watch.check()
-        checks.append(finding)
+    checks += residual_checks(frame, run.watch).values()
     checks.sort(key=lambda check: list(KINDS).index(check.kind))
-    return Advice(run.call, frame, tuple(checks), sample.design.n)
+    return Advice(run.call, frame, tuple(checks), checked_rows(frame))

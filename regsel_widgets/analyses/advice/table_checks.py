@@ -1,11 +1,11 @@
 """The checks that need no residuals, or have their own: rows, collinearity, leaks and order."""
 
 import numpy as np
-import pandas as pd
 
-from regsel_widgets.analyses.advice.finding import Finding
 from regsel_widgets.analyses.collinearity import Collinearity
 from regsel_widgets.analyses.notes import dependency_notes, serial_sentence
+from regsel_widgets.analyses.residuals.checks import RANKED_ROWS, rank_scores
+from regsel_widgets.analyses.residuals.finding import Finding
 from regsel_widgets.core import Design, Floats
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.errors import counted, listing
@@ -15,7 +15,6 @@ ROWS_PER_PARAMETER, LEAST_ROWS = 3, 12
 LEAK_SHARE = 0.02  # of the response's variance, which a leak leaves unexplained at most
 LEAK_LEAD = 5  # times less than any other predictor leaves
 MOST_LEAKS = 3  # Where more predictors are that good, they merely share a trend.
-RANKED_ROWS = 5000
 
 
 def few_rows(frame: ModelFrame) -> Finding:
@@ -82,12 +81,6 @@ def _rank_r2(design: Design) -> Floats:
     rows = slice(None, None, -(-design.n // RANKED_ROWS))
     scores = rank_scores(np.column_stack([c[rows] for c in (*design.columns, design.y)]))
     return np.asarray((scores[:, -1] @ scores[:, :-1]) ** 2)
-
-
-def rank_scores(columns: Floats) -> Floats:
-    """Centred ranks of unit length, whose inner products are Spearman's correlations."""
-    ranks = pd.DataFrame(columns).rank().to_numpy() - (len(columns) + 1) / 2
-    return np.asarray(ranks / np.maximum(np.linalg.norm(ranks, axis=0), 1e-12))
 
 
 def dependent_rows(frame: ModelFrame) -> Finding:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -50,21 +51,10 @@ def default_alpha_remove(direction: str, alpha_enter: float = ALPHA_ENTER) -> fl
     return max(0.10, alpha_enter) if direction == "both" else 0.05
 
 
-def stepwise(
-    direction: str,
-    design: Design,
-    forced: Bools,
-    watch: Watch,
-    alpha_enter: float = ALPHA_ENTER,
-    alpha_remove: float | None = None,
-    criterion: str | None = None,
-) -> Steps:
+def stepwise(direction: str, design: Design, forced: Bools, watch: Watch, **options: Any) -> Steps:
     if direction == "backward" and design.reduction.saturated:
         raise Failure("too_few_rows_for_backward")
-    if criterion == "cp" and not design.reduction.has_noise:
-        raise Failure("no_noise_for_steps")
-    remove = alpha_remove or default_alpha_remove(direction, alpha_enter)
-    rule = by_criterion(design, criterion) if criterion else by_test(alpha_enter, remove)
+    rule = rule_of(direction, design, **options)
     start, rounds, stop = forced | (direction == "backward"), [], None
     for latest in walk(GreedyModel(design, start, forced), rule, direction):
         rounds.append(latest)
@@ -72,6 +62,19 @@ def stepwise(
             break
         watch.report(float(np.mean(latest.subset != start)))
     return Steps(start, tuple(rounds), stop)
+
+
+def rule_of(
+    direction: str,
+    design: Design,
+    alpha_enter: float = ALPHA_ENTER,
+    alpha_remove: float | None = None,
+    criterion: str | None = None,
+) -> StepRule:
+    if criterion == "cp" and not design.reduction.has_noise:
+        raise Failure("no_noise_for_steps")
+    remove = alpha_remove or default_alpha_remove(direction, alpha_enter)
+    return by_criterion(design, criterion) if criterion else by_test(alpha_enter, remove)
 
 
 def by_test(alpha_enter: float, alpha_remove: float) -> StepRule:

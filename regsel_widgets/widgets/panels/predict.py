@@ -6,9 +6,9 @@ import ipywidgets as w
 import pandas as pd
 
 from regsel_widgets.analyses.model import Model
-from regsel_widgets.analyses.prediction import predictions, typical_row
-from regsel_widgets.analyses.subsets import Subsets
+from regsel_widgets.analyses.prediction import interval_sentence, predictions, typical_row
 from regsel_widgets.core import Name
+from regsel_widgets.core.watch import Watch
 from regsel_widgets.data.read import read_table
 from regsel_widgets.design.terms import Variable
 from regsel_widgets.errors import InputError
@@ -19,6 +19,7 @@ from regsel_widgets.pages.page import axis_label
 from regsel_widgets.pages.prediction import prediction_chart, prediction_sentences
 from regsel_widgets.widgets.chart_view import ChartView
 from regsel_widgets.widgets.controls import (
+    JobBar,
     as_label,
     field,
     menu,
@@ -71,11 +72,17 @@ class PredictPanel(Panel):
         self._asking = w.VBox([self.equation, self.source, self._form, self.picker])
         self.observe(self._show_inputs, "revision")
         show_if(False, self._asking)
-        return [self.job_bar, self._asking, self.message, self.body]
+        return [
+            JobBar(self.analysis.search.job),
+            self.job_bar,
+            self._asking,
+            self.message,
+            self.body,
+        ]
 
     def _show_inputs(self, _: object) -> None:
         """They outlast a mistyped value, but not the model that they belong to."""
-        show_if(self._model and not self.work.error, self._asking)
+        show_if(self._model and not (self.work.error or self.analysis.search.error), self._asking)
         set_class(self._asking, "rw-stale", self.work.value is None)
 
     @property
@@ -106,9 +113,19 @@ class PredictPanel(Panel):
                 typed[variable] = number(usual, 6).replace(",", "") if entry is None else str(entry)
         return typed
 
-    def draw(self, _: Subsets) -> None:
-        model, source = self.analysis.model, self.settings.source
-        assert model
+    @property
+    def needs_search(self) -> bool:
+        return True
+
+    def request(self) -> Model | None:
+        return self.analysis.model
+
+    def compute(self, request: Model, watch: Watch) -> Model:
+        request.held_out_errors(watch)
+        return request
+
+    def draw(self, model: Model) -> None:
+        source = self.settings.source
         if model is not self._model:
             self._lay_out_fields(model)
         for variable, value in self._typed(model).items():
@@ -121,13 +138,8 @@ class PredictPanel(Panel):
         rows = self._new_rows(model)
         self.table, self.rows = predictions(model, rows), rows
         self.verdict.show(*prediction_sentences(model, self.table))
-        self.caveat.show(
-            "The interval takes the terms as given and the errors as independent and normal. The "
-            "Validation tab measures the error on rows that the whole procedure did not see."
-            if "lower" in self.table
-            else "Only least squares gives prediction intervals.",
-            *rows.attrs.get("notes", ()) if source == "file" else (),
-        )
+        notes = rows.attrs.get("notes", ()) if source == "file" else ()
+        self.caveat.show(interval_sentence(model), *notes)
         show_if(len(rows) > 1, self._many)
         show_if(is_log(rows), self.as_las)
         if len(rows) > 1:

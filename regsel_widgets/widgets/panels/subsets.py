@@ -42,6 +42,7 @@ class SubsetsPanel(Panel):
         self.on_edit(self.plot, self.analysis.pick, "selected")
         self.bind(self.plot, "zoom", "zoom")
         self.on_edit(self.model_view.page, lambda page: self.update(page=page))
+        self.bind(self.model_view.tests, "tests")
         self.on_edit(self.model_view.term, lambda at: self.update(added_variable=at))
         listing = [Text("The subsets", style="heading"), self.heading, self.table]
         listing += [Text("Or tick any subset", style="heading"), self._tick_row, self.refusal]
@@ -65,6 +66,7 @@ class SubsetsPanel(Panel):
         assert page and point
         self.verdict.show(" ".join(page.verdict) if picked is None else page.picked_sentence(point))
         view.model = self.analysis.model
+        view.draw_page()
         wanted = {view.page: self.settings.page, view.term: self.settings.added_variable}
         for control, value in wanted.items():
             if value in dict(control.options).values():

@@ -9,17 +9,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from regsel_widgets.analyses.advice.finding import KINDS, Finding, p_text
-from regsel_widgets.analyses.advice.outliers import SMALL, DeletionFit, two_sided
-from regsel_widgets.analyses.advice.table_checks import RANKED_ROWS, rank_scores
+from regsel_widgets.analyses.residuals.finding import KINDS, Finding, p_text
+from regsel_widgets.analyses.residuals.outliers import SMALL, DeletionFit, two_sided
 from regsel_widgets.core import Floats
 from regsel_widgets.core.least_squares import cooks_distance
+from regsel_widgets.core.watch import Watch
 from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.errors import listing
 from regsel_widgets.formatting import number
 
 LEVEL = 0.01
+MOST_CELLS, LEAST_SAMPLE, RANKED_ROWS = 3_000_000, 20_000, 5000
 LEAST_DF = 4
 LEAST_SHARE = 0.05  # of the residual sum of squares, for a curve or for outliers
 LEAST_RATIO = 1.6  # between the scatter's 90th and 10th percentiles
@@ -27,7 +29,31 @@ LEAST_SKEW = 0.75
 _PAIRED = 5  # The strongest predictors, whose products are tried.
 
 
-def residual_checks(frame: ModelFrame) -> Iterator[Finding]:
+def checked_rows(frame: ModelFrame) -> int:
+    """A large table is judged by so many of its rows, evenly spaced."""
+    return min(frame.design.n, max(MOST_CELLS // (len(frame.labels) + 1), LEAST_SAMPLE))
+
+
+def residual_checks(frame: ModelFrame, watch: Watch) -> dict[str, Finding]:
+    """By kind. They are made once for a frame."""
+    if "residual_checks" not in frame.memo:
+        sample, n, found = frame, frame.design.n, {}
+        if checked_rows(frame) < n:
+            sample = frame.take(np.linspace(0, n - 1, checked_rows(frame)).astype(np.int64))
+        for finding in _checks(sample):
+            watch.check()
+            found[finding.kind] = finding
+        frame.memo["residual_checks"] = found
+    return dict(frame.memo["residual_checks"])
+
+
+def rank_scores(columns: Floats) -> Floats:
+    """Centred ranks of unit length, whose inner products are Spearman's correlations."""
+    ranks = pd.DataFrame(columns).rank().to_numpy() - (len(columns) + 1) / 2
+    return np.asarray(ranks / np.maximum(np.linalg.norm(ranks, axis=0), 1e-12))
+
+
+def _checks(frame: ModelFrame) -> Iterator[Finding]:
     design, reduction = frame.design, frame.design.reduction
     if design.n - reduction.rank < LEAST_DF or reduction.exact_fit is not None:
         for kind in ("nonlinearity", "heteroscedasticity", "outliers", "skew"):
@@ -162,7 +188,7 @@ def _unequal_variance(frame: ModelFrame, fit: DeletionFit) -> tuple[Finding, Flo
         return replace(even, _evidence=evidence), None
     change = f"{number(ratio, 2)}-fold with {label}"
     sentence = f"The residuals' scatter changes {change} ({p_text(p_value)})."
-    remedy = "Give weights if you know each row's precision. Classical intervals will be off."
+    remedy = "Give weights if you know each row's precision. The intervals allow for it."
     return Finding("heteroscedasticity", True, sentence, evidence, remedy), scatter
 
 

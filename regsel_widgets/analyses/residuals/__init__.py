@@ -1,0 +1,1 @@
+"""The checks on the residuals, which the advice reports and the intervals allow for."""
