@@ -21,7 +21,7 @@ from regsel_widgets.design.frame import ModelFrame
 from regsel_widgets.errors import InputError, Note, counted, listing
 
 LEAST_DF = 5  # of the full model, from which to draw new responses
-DRAWS, SECONDS = 400, 30.0
+DRAWS, FEWEST_DRAWS, SECONDS = 400, 100, 30.0
 
 
 class Ends(NamedTuple):
@@ -94,8 +94,12 @@ def bootstrap_selection(
         outcome, full, n_resamples, seed, watch.within(watch.elapsed + SECONDS)
     )
     tails = (1 - level) / 2, (1 + level) / 2
-    low, high = np.quantile(coef[:, [0, *fit.columns + 1]], tails, axis=0)
+    at = [0, *fit.columns + 1]
+    low, high = np.quantile(coef[:, at], tails, axis=0)
     ends = covariance_of(frame, fit)[0].interval(level)
+    if len(coef) < min(n_resamples, FEWEST_DRAWS):  # Their tails are too rough to stand alone.
+        whole = full.interval(level)[at]
+        low, high = np.minimum(low, whole[:, 0]), np.maximum(high, whole[:, 1])
     note = (
         f"lower and upper are {100 * level:g}% intervals for each coefficient in the full model. "
         f"They allow for the selection{f' and for {allowance}' * bool(allowance)}: it was repeated "
@@ -110,7 +114,7 @@ def _substitutes(design: Design, fit: Fit, subsets: Bools) -> str:
     """Names each term that was left out, and mostly comes in when a chosen one is dropped."""
     pairs = []
     for term in np.flatnonzero(fit.subset):
-        if 0.05 < (held := subsets[:, term]).mean() < 0.975:
+        if min((held := subsets[:, term]).sum(), (~held).sum()) >= 15:
             rise = (subsets[~held].mean(axis=0) - subsets[held].mean(axis=0)) * ~fit.subset
             if rise.max() > 0.6:
                 pairs.append(f"{design.names[rise.argmax()]} for {design.names[term]}")

@@ -60,8 +60,8 @@ def _choose(outcome: Outcome, draw: Design, watch: Watch) -> Bools:
         options = {"criterion": procedure.selector if by_formula else "cp"}
     model = GreedyModel(draw, outcome.selection.subset, draw.subset(procedure.include))
     steps = {k: v for k, v in options.items() if k in ("criterion", "alpha_enter", "alpha_remove")}
-    for _ in walk(model, rule_of("both", draw, **steps), "both"):
-        pass
+    for direction in ("forward", "backward"):
+        list(walk(model, rule_of("both", draw, **steps), direction))
     return model.subset
 
 
