@@ -30,7 +30,7 @@ def subsets(**options):
 
 
 def call(name, **options):
-    return lambda d, _: repr(getattr(rw, name)(d, "y", **options))
+    return lambda d, _: getattr(rw, name)(d, "y", **options).presented()[0].verdict
 
 
 def panel(title):

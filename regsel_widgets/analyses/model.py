@@ -288,8 +288,9 @@ class LeastSquares(Model):
         owners = self.frame.design.term_of[self.fit.columns]
         sets = [owners >= 0, *(owners == term for term in np.flatnonzero(self.fit.subset))]
         index = by_name(distinct_labels(["all terms", *self.terms]))
-        table = pd.DataFrame(map(covariance.test, sets), index, ["df", "f", "p_value"])
-        return table.assign(residual_df=covariance.df)[["df", "residual_df", "f", "p_value"]]
+        return pd.DataFrame(
+            map(covariance.test, sets), index, ["df", "residual_df", "f", "p_value"]
+        )
 
     def _summary(self, given: pd.DataFrame | None, tests: bool) -> tuple[pd.DataFrame, list[Note]]:
         from scipy.special import stdtr

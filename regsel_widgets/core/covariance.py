@@ -53,15 +53,17 @@ class Covariance:
         reach = stdtrit(self.df, (1 + level) / 2) * self.errors
         return self.fit.coef[:, None] + np.outer(reach, [-1, 1])
 
-    def test(self, columns: Bools) -> tuple[int, float, float]:
-        """Wald's test that some of the fit's slopes are 0: its degrees of freedom, F and p."""
+    def test(self, columns: Bools) -> tuple[int, float, float, float]:
+        """Wald's test that some of the fit's slopes are 0: two degrees of freedom, F and p."""
         from scipy.special import fdtrc
 
         at = np.append(False, columns & self.fit.independent)
         count, errors = int(at.sum()), self.errors[at]
-        if not 0 < count <= min(self.df, self.root.shape[1]) and self.df < self.fit.residual_df:
-            return count, np.nan, np.nan
+        # A covariance from a few clusters is itself uncertain, as in Hotelling's test.
+        left = self.df - (count - 1) * (self.df != self.fit.residual_df)
+        if not count or left < 1:
+            return count, 0, np.nan, np.nan
         scaled = self.fit.directions[at] @ self.root / errors[:, None]
         whitened = np.linalg.lstsq(scaled, self.fit.coef[at] / errors)[0]
-        f = float(whitened @ whitened) / max(count, 1)
-        return count, f, float(fdtrc(count, self.df, f))
+        f = float(whitened @ whitened) / count * left / self.df
+        return count, left, f, float(fdtrc(count, left, f))

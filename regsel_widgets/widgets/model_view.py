@@ -101,6 +101,11 @@ class ModelView(Form):
             if not waiting or (ols and not _is_large(model)):
                 summary = model.summary(self._intervals, tests=ols and self.tests.value)
                 table, notes = summary.table, summary.interval_notes
+            if (
+                "kept" in table and not self.tests.value
+            ):  # It takes the place of the standard error.
+                table = table.drop(columns="se").assign(kept=table["kept"].map("{:.0%}".format))
+                notes = [note for note in notes if note.kind != "tests"]
             self.table.value = table_html(table, most=len(table))
             self.caveat.show(" ".join(worded(n) for n in notes if n.kind != "slow_intervals"))
         drawable = not tabular and (self.page.value != "Added variable" or self.term.options)

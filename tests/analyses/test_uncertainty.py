@@ -130,3 +130,9 @@ def test_skewed_errors_give_a_skewed_interval():
     row = rw.predictions(rw.fit(data, "y", [0, 1]), {0: 0, 1: 0}).iloc[0]
     expected = stats.expon.ppf([0.025, 0.975]) - 1
     assert [row["lower"], row["upper"]] == pytest.approx(expected, abs=0.2)
+
+
+def test_the_f_test_keeps_its_level_with_few_groups():
+    case, rng = Case(160, 5, (), errors=8), np.random.default_rng(0)
+    models = (rw.fit(case.table(rng), "y", groups="well") for _ in range(200))
+    assert np.mean([model.tests["p_value"].iloc[0] < 0.05 for model in models]) <= 0.07

@@ -97,6 +97,8 @@ def test_the_panel_fills_in_and_can_be_cancelled(lab):
 
 
 CODE = """
+import numpy as np
+import regsel_widgets as rw
 rock = rw.load_sample("rock").assign(depth=2000 + np.arange(48) / 4)  # The depths are synthetic.
 bench = rw.explore(rock, "perm", ["area", "peri", "shape"])
 bench
