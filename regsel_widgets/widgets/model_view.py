@@ -7,6 +7,7 @@ import ipywidgets as w
 import traitlets as t
 
 from regsel_widgets.analyses.model import LeastSquares, Model
+from regsel_widgets.core.watch import Watch
 from regsel_widgets.formatting import table_html
 from regsel_widgets.pages import model as charts
 from regsel_widgets.pages.chart import Chart
@@ -16,16 +17,14 @@ from regsel_widgets.widgets.chart_view import ChartView
 from regsel_widgets.widgets.controls import Form, JobBar, checkbox, menu, named, offer, switch
 from regsel_widgets.widgets.parts import Equation, Text, button, row, show_if, worded
 
+_HEAD_START = 0.25  # seconds, in which the click is drawn before slow intervals begin
 _ANY_MODEL = MODEL_PAGES[:3]  # The rest are for least squares.
 
 
-def _is_large(model: Model) -> bool:
-    """Whether checking its rows, as the standard errors need, would delay a click."""
-    return model.n_rows * len(model.frame.labels) > 100_000
-
-
 def _is_slow(model: Model) -> bool:
-    return model.resamples_slowly or _is_large(model)
+    """Whether its intervals, or the checks on the rows behind them, would delay a click."""
+    large = model.n_rows * len(model.frame.labels) > 100_000
+    return large or model.interval_method in ("bootstrap", "spread")
 
 
 class ModelView(Form):
@@ -56,12 +55,15 @@ class ModelView(Form):
         self.observe(self._draw, "model")
         self.model = model
 
-    def _resample(self, grace: float = GRACE) -> None:
+    def _resample(self, delay: float = 0) -> None:
         model = self.model
-        assert model
-        self.job.start(
-            lambda at: model.intervals(progress=at.listener or False, cancel=at.cancel), grace
-        )
+
+        def work(watch: Watch) -> Any:
+            assert model and watch.cancel
+            watch.cancel.wait(delay)
+            return model.intervals(progress=watch.listener or False, cancel=watch.cancel)
+
+        self.job.start(work, 0 if delay else GRACE)
 
     def _deliver(self, intervals: Any, error: Exception | None) -> None:
         self._intervals = intervals
@@ -85,7 +87,7 @@ class ModelView(Form):
             offer(self.term, zip(labels, range(len(labels)), strict=True), kept)
             self.draw_page()
             if isinstance(model, LeastSquares) and _is_slow(model):
-                self._resample(grace=0)
+                self._resample(_HEAD_START)
 
     def draw_page(self) -> None:
         if (model := self.model) is None:
@@ -98,7 +100,7 @@ class ModelView(Form):
         show_if(tabular and ols and model.selected, self.tests)
         if tabular:
             table, notes = model.coef.to_frame(), []
-            if not waiting or (ols and not _is_large(model)):
+            if not waiting:
                 summary = model.summary(self._intervals, tests=ols and self.tests.value)
                 table, notes = summary.table, summary.interval_notes
             if (
@@ -107,7 +109,7 @@ class ModelView(Form):
                 table = table.drop(columns="se").assign(kept=table["kept"].map("{:.0%}".format))
                 notes = [note for note in notes if note.kind != "tests"]
             self.table.value = table_html(table, most=len(table))
-            self.caveat.show(" ".join(worded(n) for n in notes if n.kind != "slow_intervals"))
+            self.caveat.show(" ".join(map(worded, notes)))
         drawable = not tabular and (self.page.value != "Added variable" or self.term.options)
         show_if(drawable, self.chart)
         if not tabular:

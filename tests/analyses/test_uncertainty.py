@@ -80,6 +80,7 @@ def test_after_a_selection_the_tests_are_asked_for_and_labelled():
     assert "t" not in model.summary().table and "t" in model.summary(tests=True).table
     assert "the tests do not allow for the selection" in repr(model.summary(tests=True))
     view = rw.ModelView(model)
+    view.job.wait(60)
     view.tests.value = True
     assert "p_value" in view.table.value and "do not allow for the selection" in view.caveat.text
     view.close()

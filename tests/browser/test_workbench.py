@@ -48,6 +48,7 @@ def test_tabs_and_coefficients_are_not_clipped_in_a_narrow_window(lab):
     code = "import regsel_widgets as rw\ndata = rw.load_sample('cement').eval('y = -y / 1e6')\n"
     bench = lab.run(f"{code}rw.explore(data, 'y', include='x3')", width=900)
     expect(bench.locator(".rw-tight")).to_contain_text("e-06")
+    expect(bench.locator(".rw-tight")).to_contain_text("kept")
     for width in (900, 560):
         lab.page.set_viewport_size({"width": width, "height": 1500})
         settle(lab)
