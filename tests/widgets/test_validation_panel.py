@@ -70,5 +70,6 @@ def test_the_model_view_resamples_only_when_asked():
     view.job.wait()
     assert "lower" in view.table.value and "200 bootstrap resamples" in view.caveat.text
     view.model = rw.select(data, "y")
+    view.job.wait(60)
     assert "allow for the selection" in view.caveat.text
     view.close()
