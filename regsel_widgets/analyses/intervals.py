@@ -13,7 +13,6 @@ from regsel_widgets.core.arrays import Bools
 from regsel_widgets.core.bootstrap import reselect
 from regsel_widgets.core.covariance import Covariance
 from regsel_widgets.core.design import Design
-from regsel_widgets.core.folds import held_out_units
 from regsel_widgets.core.least_squares import Fit, LeastSquares, least_squares
 from regsel_widgets.core.procedure import Outcome
 from regsel_widgets.core.resampling import bootstrap, repeat, subsamples
@@ -43,9 +42,7 @@ NO_NOISE = Note(
 
 def covariance_of(frame: ModelFrame, fit: LeastSquares) -> tuple[Covariance, str]:
     """The one that suits the rows, and what it allows for: nothing, if it is the classical one."""
-    if "clusters" not in frame.memo:
-        frame.memo["clusters"] = held_out_units(frame.design)
-    units, name = frame.memo["clusters"], frame.spec.groups
+    units, name = frame.held_out_units, frame.spec.groups
     if units.kind == "group":
         allowance = f"the {units.count:,} groups of {name}"
     elif units.kind == "block":
@@ -80,7 +77,7 @@ def bootstrap_selection(
     assert isinstance(fit, LeastSquares)
     owners, watch = design.term_of[fit.columns], watch.stage(counting(n_resamples))
     if design.n - design.reduction.rank < LEAST_DF or not design.reduction.has_noise:
-        units, count = held_out_units(design), min(n_resamples, 100)
+        units, count = frame.held_out_units, min(n_resamples, 100)
         draws = subsamples(units, seed)
         subsets = repeat([outcome.procedure], design, units, draws, count, watch).subsets
         note = (
@@ -164,7 +161,7 @@ def spread(
 ) -> Ends:
     check_values(seed=seed)
     check_resamples(frame, n_resamples, n_jobs=n_jobs)
-    units, watch = held_out_units(frame.design), watch.stage(counting(n_resamples))
+    units, watch = frame.held_out_units, watch.stage(counting(n_resamples))
     sampler = bootstrap(units, seed)
     refits = repeat([outcome.procedure], frame.design, units, sampler, n_resamples, watch, n_jobs)
     coef = refits.coef[~refits.failed[:, 0], 0][:, [0, *outcome.fit.columns + 1]]

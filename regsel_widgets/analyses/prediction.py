@@ -13,7 +13,6 @@ from regsel_widgets.analyses.procedures import check_values
 from regsel_widgets.analyses.residuals.checks import residual_checks
 from regsel_widgets.analyses.running import watching
 from regsel_widgets.core import Floats, least_squares
-from regsel_widgets.core.folds import held_out_units
 from regsel_widgets.core.watch import Listener, Watch
 from regsel_widgets.design.columns import numbers
 from regsel_widgets.design.terms import TRANSFORMS, Variable
@@ -85,7 +84,7 @@ def interval_sentence(model: Model) -> str:
     """What the prediction intervals rest on."""
     text = "The interval is the classical one, for independent and normal errors."
     if not is_classical(model):
-        units = held_out_units(model.frame.design)
+        units = model.frame.held_out_units
         text = (
             f"The interval comes from the error of the whole procedure on held-out {units.kind}s."
         )

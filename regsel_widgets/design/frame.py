@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from regsel_widgets.core import Bools, Design, Floats, Ints, Name
-from regsel_widgets.core.folds import SerialDependence, serial_dependence
+from regsel_widgets.core.folds import SerialDependence, Units, held_out_units, serial_dependence
 from regsel_widgets.core.simultaneous import SimultaneousConstant
 from regsel_widgets.design.columns import check_names
 from regsel_widgets.design.spec import Names, TableSpec, names
@@ -51,6 +51,11 @@ class ModelFrame:
     @cached_property
     def serial_dependence(self) -> SerialDependence:
         return serial_dependence(self.design)
+
+    @cached_property
+    def held_out_units(self) -> Units:
+        """The groups, or the blocks of a log, or else the rows."""
+        return held_out_units(self.design)
 
     @cached_property
     def simultaneous_constant(self) -> SimultaneousConstant:

@@ -51,7 +51,7 @@ class ModelView(Form):
         self.arrange(self.equation, self.quality, self.page, self.message, *pages)
         self.on_close(self.job.abandon)
         for control in (self.page, self.term, self.tests):
-            self.on_edit(control, lambda _: self.draw_page())
+            self.on_edit(control, lambda _: self._draw_page())
         self.observe(self._draw, "model")
         self.model = model
 
@@ -68,7 +68,7 @@ class ModelView(Form):
     def _deliver(self, intervals: Any, error: Exception | None) -> None:
         self._intervals = intervals
         self.show_error(error)
-        self.draw_page()
+        self._draw_page()
 
     def _draw(self, _: object) -> None:
         self.job.abandon()
@@ -85,11 +85,11 @@ class ModelView(Form):
             labels = list(map(str, model.coef.index[1:]))
             kept = labels.index(self.term.label) if self.term.label in labels else 0
             offer(self.term, zip(labels, range(len(labels)), strict=True), kept)
-            self.draw_page()
+            self._draw_page()
             if isinstance(model, LeastSquares) and _is_slow(model):
                 self._resample(_HEAD_START)
 
-    def draw_page(self) -> None:
+    def _draw_page(self) -> None:
         if (model := self.model) is None:
             return
         tabular = self.page.value == "Coefficients"

@@ -66,7 +66,6 @@ class SubsetsPanel(Panel):
         assert page and point
         self.verdict.show(" ".join(page.verdict) if picked is None else page.picked_sentence(point))
         view.model = self.analysis.model
-        view.draw_page()
         wanted = {view.page: self.settings.page, view.term: self.settings.added_variable}
         for control, value in wanted.items():
             if value in dict(control.options).values():
