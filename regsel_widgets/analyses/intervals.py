@@ -100,8 +100,9 @@ def bootstrap_selection(
     note = (
         f"lower and upper are {100 * level:g}% intervals for each coefficient in the full model. "
         f"They allow for the selection{f' and for {allowance}' * bool(allowance)}: it was repeated "
-        f"on {counted(len(coef), 'draw')} from that model, and kept is the share that kept the "
-        f"term. An end at 0 comes from draws that dropped it.{_substitutes(design, fit, subsets)}"
+        f"on {counted(len(coef), 'draw')} from that model. The column “kept” shows how often each "
+        "term was chosen. An end at 0 means that some draws dropped the term."
+        f"{_substitutes(design, fit, subsets)}"
     )
     ends = np.column_stack([np.minimum(low, ends[:, 0]), np.maximum(high, ends[:, 1])])
     return Ends(ends, note, (1.0, *subsets[:, owners].mean(axis=0).tolist()))

@@ -200,7 +200,8 @@ class SubsetsPage(Page[Subsets]):
         place, height = np.interp(shown.p, across, (0, 1)), np.interp(y, up, (0, 1))
         over = height < 0.08 or (self.search.criterion.larger_is_better and height < 0.92)
         text = [name if len(name) <= 24 else counted(len(terms), "term")]
-        left = place > (0.3 if self._bic_differs else 0.85)  # BIC's mark may lie just to the right.
+        beside = 0 < self.point(self.search.bic_subset).p - shown.p <= 2
+        left = place > (0.3 if beside else 0.85)  # BIC's mark would be under the name.
         style: Style = {"align": "start" if place < 0.15 else "end" if left else "middle"}
         style |= {"offset": (0, -24 if over else 24), "size": 14, "bold": True}
         return Labels("caption", [shown.p], [y], text, **style)
